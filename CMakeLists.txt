@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tenure VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TENURE_WERROR "Treat compiler warnings as errors" OFF)
+option(TENURE_BUILD_TESTS "Build the unit tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+list(APPEND CMAKE_MODULE_PATH
+  ${PROJECT_SOURCE_DIR}/cmake ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+include(AddTenure)
+
+add_subdirectory(runtime)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(TENURE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(unittests)
+  add_subdirectory(test)
+endif()

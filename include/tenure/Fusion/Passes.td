@@ -1,0 +1,4 @@
+include "mlir/Pass/PassBase.td"
+
+def FusePass : Pass<"tenure-fuse", "::mlir::ModuleOp"> {
+}

@@ -1,0 +1,4 @@
+include "mlir/Pass/PassBase.td"
+
+def DeallocPass : Pass<"tenure-dealloc", "::mlir::ModuleOp"> {
+}

@@ -1,0 +1,4 @@
+include "mlir/Pass/PassBase.td"
+
+def PlanMemoryPass : Pass<"tenure-plan-memory", "::mlir::ModuleOp"> {
+}

@@ -1,0 +1,5 @@
+tenure_library(Analysis
+  SOURCES
+    Effects.cpp
+    Roots.cpp
+  LINK TenureDialect)

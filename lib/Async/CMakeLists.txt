@@ -1,0 +1,3 @@
+tenure_library(Async PASSES
+  SOURCES AsyncToCoro.cpp RefCount.cpp AsyncToLLVM.cpp
+  LINK TenureAnalysis TenureReport)

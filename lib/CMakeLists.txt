@@ -1,0 +1,12 @@
+# In the order in which a program flows. A library links only to earlier ones.
+add_subdirectory(Dialect)
+add_subdirectory(Report)
+add_subdirectory(Analysis)
+add_subdirectory(Polyhedral)
+add_subdirectory(Fusion)
+add_subdirectory(Schedule)
+add_subdirectory(Ownership)
+add_subdirectory(Planning)
+add_subdirectory(Async)
+add_subdirectory(Codegen)
+add_subdirectory(Driver)

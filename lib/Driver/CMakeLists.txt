@@ -1,0 +1,3 @@
+tenure_library(Driver
+  SOURCES Registration.cpp
+  LINK TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync)

@@ -1,0 +1,3 @@
+tenure_library(Fusion PASSES
+  SOURCES Fuse.cpp
+  LINK TenureAnalysis TenureReport)

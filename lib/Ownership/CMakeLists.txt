@@ -1,0 +1,3 @@
+tenure_library(Ownership PASSES
+  SOURCES Dealloc.cpp
+  LINK TenureAnalysis TenureReport)

@@ -1,0 +1,3 @@
+tenure_library(Planning PASSES
+  SOURCES PlanMemory.cpp
+  LINK TenureAnalysis TenureReport)

@@ -1,0 +1,1 @@
+tenure_library(Report SOURCES Report.cpp)

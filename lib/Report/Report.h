@@ -1,0 +1,50 @@
+// Decisions as data: what a pass did or refused, where, and why. They travel as
+// MLIR remarks, so passes carry no log and pay nothing when nobody listens.
+
+#ifndef TENURE_REPORT_REPORT_H
+#define TENURE_REPORT_REPORT_H
+
+#include "mlir/IR/Location.h"
+
+#include <string>
+#include <vector>
+
+namespace tenure {
+
+/// The stage that decides. Its name is the category of the remark.
+enum class Stage { Fusion, Schedule, Ownership, Planning, Async };
+
+llvm::StringRef getStageName(Stage stage);
+
+/// A named quantity that goes with a decision, such as bytes saved.
+struct Metric {
+  std::string name;
+  int64_t value;
+};
+
+struct ReportEntry {
+  std::string stage;
+  /// A short, stable name for the kind of decision, such as "inline".
+  std::string action;
+  bool done;
+  /// A decision about several ops has their fused location.
+  mlir::Location location;
+  /// What was done, or why it was refused.
+  std::string message;
+  std::vector<Metric> metrics;
+};
+
+void reportDone(Stage stage, mlir::Location location, llvm::StringRef action,
+                const llvm::Twine &what, llvm::ArrayRef<Metric> metrics = {});
+
+void reportRefused(Stage stage, mlir::Location location, llvm::StringRef action,
+                   const llvm::Twine &why);
+
+/// Appends every later decision in `context` to `entries`, which must outlive
+/// the passes that run there.
+void collectReport(mlir::MLIRContext &context,
+                   std::vector<ReportEntry> &entries);
+
+} // namespace tenure
+
+#endif // TENURE_REPORT_REPORT_H

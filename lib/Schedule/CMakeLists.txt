@@ -1,0 +1,3 @@
+tenure_library(Schedule PASSES
+  SOURCES Schedule.cpp
+  LINK TenureAnalysis TenureReport)
