@@ -1,6 +1,8 @@
 tenure_library(Analysis
   SOURCES
     Effects.cpp
+    FlowGraph.cpp
     Overlap.cpp
+    ReleasePoints.cpp
     Roots.cpp
   LINK TenureDialect)
