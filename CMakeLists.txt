@@ -21,6 +21,7 @@ include(AddMLIR)
 include(AddTenure)
 
 add_subdirectory(runtime)
+add_subdirectory(runtime/support)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(TENURE_BUILD_TESTS)

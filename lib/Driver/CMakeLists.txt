@@ -1,3 +1,9 @@
-tenure_library(Driver
-  SOURCES Registration.cpp
-  LINK TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync)
+tenure_library(Driver PASSES
+  SOURCES
+    Bufferize.cpp FastMath.cpp Pipeline.cpp PlainMemRefs.cpp PrepareTensors.cpp
+    Registration.cpp
+  LINK
+    TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync
+    TenureCodegen)
+
+add_subdirectory(Commands)

@@ -1,9 +1,12 @@
 #include "tenure/Registration.h"
 
 #include "tenure/Async/Passes.h"
+#include "tenure/Codegen/Passes.h"
 #include "tenure/Dialect/Tenure.h"
+#include "tenure/Driver/Passes.h"
 #include "tenure/Fusion/Passes.h"
 #include "tenure/Ownership/Passes.h"
+#include "tenure/Pipeline.h"
 #include "tenure/Planning/Passes.h"
 #include "tenure/Schedule/Passes.h"
 
@@ -19,6 +22,9 @@ void registerPasses() {
   registerOwnershipPasses();
   registerPlanningPasses();
   registerAsyncPasses();
+  registerCodegenPasses();
+  registerDriverPasses();
+  registerPipeline();
 }
 
 } // namespace tenure

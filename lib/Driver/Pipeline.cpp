@@ -1,0 +1,165 @@
+#include "tenure/Pipeline.h"
+
+#include "Codegen/Target.h"
+#include "tenure/Async/Passes.h"
+#include "tenure/Codegen/Passes.h"
+#include "tenure/Driver/Passes.h"
+#include "tenure/Fusion/Passes.h"
+#include "tenure/Ownership/Passes.h"
+#include "tenure/Planning/Passes.h"
+#include "tenure/Schedule/Passes.h"
+
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Affine/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace tenure {
+
+/// The passes for each function, which run in parallel.
+static OpPassManager &eachFunction(OpPassManager &passes) {
+  return passes.nestAny();
+}
+
+static void addCleanup(OpPassManager &passes) {
+  OpPassManager &function = eachFunction(passes);
+  function.addPass(createCanonicalizerPass());
+  function.addPass(createCSEPass());
+}
+
+static void addTosaToLinalg(OpPassManager &passes) {
+  passes.addPass(createTosaToMLProgram());
+  OpPassManager &function = passes.nest<func::FuncOp>();
+  function.addPass(tosa::createTosaOptionalDecompositionsPass());
+  function.addPass(createTosaToSCFPass());
+  function.addPass(tosa::createTosaToLinalgNamed());
+  function.addPass(tosa::createTosaToLinalg());
+  function.addPass(createTosaToArithPass({.includeApplyRescale = true}));
+  function.addPass(createTosaToTensorPass());
+}
+
+static void addFront(OpPassManager &passes, const PipelineOptions &options) {
+  passes.addPass(createSymbolDCEPass());
+  addTosaToLinalg(passes);
+  passes.addPass(createConvertElementwiseToLinalgPass());
+  passes.addPass(createBufferizePass());
+  passes.addPass(createPlainMemRefsPass());
+  if (options.fastMath)
+    passes.addPass(createFastMathPass());
+}
+
+static void addLoopOptimisation(OpPassManager &passes,
+                                const PipelineOptions &options,
+                                const Target &target) {
+  // Equal sizes become the same value.
+  addCleanup(passes);
+  passes.addPass(createFusePass());
+  addCleanup(passes);
+  passes.addPass(createSchedulePass({.vectorBits = target.vectorBits,
+                                     .vectorRegisters = target.vectorRegisters,
+                                     .l1Bytes = target.l1Bytes,
+                                     .l2Bytes = target.l2Bytes,
+                                     .threads = options.threads}));
+  addCleanup(passes);
+}
+
+static void addTasks(OpPassManager &passes) {
+  passes.addPass(createAsyncToCoroPass());
+  passes.addPass(createRefCountPass());
+  passes.addPass(createAsyncToLLVMPass());
+}
+
+/// Leaves scf, arith, math, 1-D transfers, and plain loads and stores.
+static void addLoopLowering(OpPassManager &passes) {
+  passes.addPass(createConvertBufferizationToMemRefPass());
+  passes.nest<func::FuncOp>().addPass(vector::createLowerVectorMaskPass());
+  passes.nest<func::FuncOp>().addPass(
+      vector::createLowerVectorMultiReductionPass());
+  OpPassManager &function = eachFunction(passes);
+  function.addPass(memref::createExpandReallocPass());
+  function.addPass(createLowerCopiesPass());
+  function.addPass(createConvertLinalgToLoopsPass());
+  function.addPass(createConvertComplexToStandardPass());
+  function.addPass(memref::createExpandOpsPass());
+  function.addPass(affine::createAffineExpandIndexOpsPass());
+  function.addPass(createLowerAffinePass());
+  function.addPass(createConvertVectorToSCFPass());
+  function.addPass(memref::createExpandStridedMetadataPass());
+  function.addPass(createLowerAffinePass());
+  function.addPass(createCSEPass());
+}
+
+static void addBack(OpPassManager &passes, const Target &target) {
+  passes.addPass(createOutlinePass());
+  addLoopLowering(passes);
+  passes.addPass(createLowerMathPass(
+      {.fma = target.hasFma,
+       .libmvecBits = target.triple.isX86() ? target.vectorBits : 0}));
+  passes.addPass(createConvertMathToFuncs());
+  passes.addPass(createBoundStackPass());
+  OpPassManager &function = eachFunction(passes);
+  function.addPass(math::createMathExpandOpsPass({{"clampf"}}));
+  function.addPass(createSCFToControlFlowPass());
+  function.addPass(createLowerAffinePass());
+  function.addPass(arith::createArithExpandOpsPass(
+      {.includeBf16 = true, .includeF8E8M0 = true, .includeF4E2M1 = true}));
+  passes.addPass(createConvertVectorToLLVMPass());
+  passes.addPass(createToLLVMPass());
+}
+
+llvm::Error buildPipeline(OpPassManager &passes,
+                          const PipelineOptions &options) {
+  llvm::Expected<Target> target = Target::lookUp(options.cpu);
+  if (!target)
+    return target.takeError();
+  addFront(passes, options);
+  if (options.optLevel > 0)
+    addLoopOptimisation(passes, options, *target);
+  passes.addPass(createDeallocPass());
+  if (options.optLevel > 0)
+    passes.addPass(createPlanMemoryPass());
+  addTasks(passes);
+  addBack(passes, *target);
+  return llvm::Error::success();
+}
+
+namespace {
+struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
+  Option<std::string> cpu{*this, "cpu",
+                          llvm::cl::desc("Processor (default: the host)")};
+  Option<unsigned> threads{
+      *this, "threads", llvm::cl::init(0),
+      llvm::cl::desc("Most threads for one loop (default: all cores)")};
+  Option<unsigned> optLevel{
+      *this, "opt-level", llvm::cl::init(2),
+      llvm::cl::desc("0 neither fuses, schedules nor plans memory")};
+  Option<bool> fastMath{*this, "fast-math",
+                        llvm::cl::desc("Allow FMA and reassociation")};
+};
+} // namespace
+
+void registerPipeline() {
+  registerPassPipeline(
+      "tenure-pipeline", "Compile a module to the LLVM dialect",
+      [](OpPassManager &passes, StringRef text,
+         function_ref<LogicalResult(const Twine &)> onError) {
+        PipelineFlags flags;
+        if (failed(flags.parseFromString(text)))
+          return failure();
+        llvm::Error error = buildPipeline(
+            passes, {flags.cpu, flags.threads, flags.optLevel, flags.fastMath});
+        return error ? onError(toString(std::move(error))) : success();
+      },
+      [](function_ref<void(const detail::PassOptions &)> describe) {
+        describe(PipelineFlags());
+      });
+}
+
+} // namespace tenure

@@ -1,0 +1,108 @@
+// The command line of `tenure`.
+
+#include "Driver/Commands/Commands.h"
+#include "Driver/Commands/Output.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace tenure;
+namespace cl = llvm::cl;
+
+static cl::SubCommand runCommand("run", "Compile a program and run it");
+static cl::SubCommand
+    buildCommand("build",
+                 "Compile to an executable, a shared library or an object");
+static cl::SubCommandGroup everyCommand{&runCommand, &buildCommand};
+static cl::OptionCategory category("Tenure options");
+
+static cl::opt<std::string> input(cl::Positional, cl::Required,
+                                  cl::desc("FILE (- for standard input)"),
+                                  cl::sub(everyCommand), cl::cat(category));
+static cl::opt<std::string> entry("e", cl::init("main"), cl::value_desc("NAME"),
+                                  cl::desc("Function to run (default: main)"),
+                                  cl::sub(everyCommand), cl::cat(category));
+static cl::opt<unsigned>
+    optLevel("O", cl::Prefix, cl::init(2), cl::value_desc("0..3"),
+             cl::desc("Optimisation level (default: 2); 0 only frees buffers"),
+             cl::sub(everyCommand), cl::cat(category));
+static cl::opt<std::string>
+    cpu("cpu", cl::value_desc("NAME"),
+        cl::desc("Processor, such as x86-64-v3 (default: the host)"),
+        cl::sub(everyCommand), cl::cat(category));
+static cl::opt<unsigned> threads(
+    "threads", cl::value_desc("N"),
+    cl::desc(
+        "Most threads for one loop; 1 turns that off (default: all cores)"),
+    cl::sub(everyCommand), cl::cat(category));
+static cl::opt<bool> fastMath("fast-math",
+                              cl::desc("Allow FMA and reassociation"),
+                              cl::sub(everyCommand), cl::cat(category));
+static cl::list<std::string> sharedLibraries(
+    "shared-libs", cl::CommaSeparated, cl::value_desc("PATH,..."),
+    cl::desc("Libraries that define the program's external functions"),
+    cl::sub(everyCommand), cl::cat(category));
+static cl::opt<bool>
+    printPasses("print-passes",
+                cl::desc("Print the IR after each pass that changes it"),
+                cl::sub(everyCommand), cl::cat(category));
+static cl::opt<bool> timePasses("time-passes",
+                                cl::desc("Print the time of each MLIR pass"),
+                                cl::sub(everyCommand), cl::cat(category));
+
+static cl::opt<std::string>
+    output("o", cl::value_desc("OUT"),
+           cl::desc("A .so, a .o, or else an executable"),
+           cl::sub(buildCommand), cl::cat(category));
+static cl::opt<Emit>
+    emit("emit", cl::init(Emit::Binary),
+         cl::desc("Write text instead, by default to standard output"),
+         cl::values(clEnumValN(Emit::MLIR, "mlir", "MLIR's LLVM dialect"),
+                    clEnumValN(Emit::LLVM, "llvm", "optimised LLVM IR"),
+                    clEnumValN(Emit::Assembly, "asm", "assembly")),
+         cl::sub(buildCommand), cl::cat(category));
+
+static std::string findLibraryFolder(const char *argument) {
+  llvm::SmallString<128> path(llvm::sys::fs::getMainExecutable(
+      argument, reinterpret_cast<void *>(&findLibraryFolder)));
+  llvm::sys::path::append(path, "..", "..", "lib");
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  return path.str().str();
+}
+
+static int refuse(const llvm::Twine &why) { return failed(fail(why)); }
+
+int main(int argc, char **argv) {
+  cl::SetVersionPrinter([](llvm::raw_ostream &stream) {
+    stream << "tenure " TENURE_VERSION " (MLIR " LLVM_VERSION_STRING ")\n";
+  });
+  for (cl::SubCommand *command : cl::getRegisteredSubcommands())
+    cl::HideUnrelatedOptions(category, *command);
+  cl::ParseCommandLineOptions(
+      argc, argv, "Compiles MLIR programs of loops, buffers and async tasks\n");
+  if (optLevel > 3)
+    return refuse("-O takes a level from 0 to 3");
+  if (threads.getNumOccurrences() && threads == 0)
+    return refuse("--threads takes a number from 1 up");
+
+  CommonOptions common;
+  common.input = input;
+  common.entry = entry;
+  common.pipeline = {cpu, threads, optLevel, fastMath};
+  common.sharedLibraries = sharedLibraries;
+  common.libraryFolder = findLibraryFolder(argv[0]);
+  common.printPasses = printPasses;
+  common.timePasses = timePasses;
+
+  if (runCommand)
+    return run(common, {});
+  if (buildCommand) {
+    if (output.empty() && emit == Emit::Binary)
+      return refuse("name the output with -o");
+    return build(common, {output.empty() ? "-" : output.getValue(), emit, ""});
+  }
+  return refuse("name a command: run or build; see 'tenure --help'");
+}
