@@ -1,5 +1,6 @@
 """Configuration of the lit suite. lit defines `config` before it runs this."""
 import os
+import sys
 
 import lit.formats
 
@@ -14,6 +15,9 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]])
 config.substitutions += [
     ("%build", config.build_dir),
+    ("%cc", config.c_compiler),
+    ("%cxx", config.cxx_compiler),
+    ("%python", sys.executable),
     ("%llvm_lib", config.llvm_lib_dir),
     ("%root", os.path.dirname(config.test_source_root)),
 ]

@@ -73,6 +73,18 @@ static void expandConstantPower(math::FPowIOp op) {
   op.erase();
 }
 
+/// max(x, +0) takes a comparison and a mask; LLVM's general form takes more.
+static void simplifyRectifier(arith::MaximumFOp op) {
+  if (!matchPattern(op.getRhs(), m_PosZeroFloat()))
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value isLow = arith::CmpFOp::create(builder, arith::CmpFPredicate::OLE,
+                                      op.getLhs(), op.getRhs());
+  op->replaceAllUsesWith(
+      arith::SelectOp::create(builder, isLow, op.getRhs(), op.getLhs()));
+  op.erase();
+}
+
 static void splitSincos(math::SincosOp op) {
   ImplicitLocOpBuilder builder(op.getLoc(), op);
   Value sine = math::SinOp::create(builder, op.getOperand());
@@ -195,6 +207,7 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     module.walk(expandConstantPower);
+    module.walk(simplifyRectifier);
     module.walk(splitSincos);
 
     Library library(module, libmvecBits);

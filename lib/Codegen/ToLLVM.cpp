@@ -24,7 +24,8 @@ static void dropAliasFacts(ModuleOp module) {
   for (auto function : module.getOps<FunctionOpInterface>())
     for (unsigned index = 0; index < function.getNumArguments(); ++index)
       for (StringRef name :
-           {StringRef(distinctAttrName), StringRef("bufferization.writable")})
+           {StringRef(distinctAttrName), StringRef("bufferization.access"),
+            StringRef("bufferization.writable")})
         function.removeArgAttr(index, name);
   // LLVM would take two views of one arena for separate allocations.
   module.walk([](memref::DistinctObjectsOp op) {

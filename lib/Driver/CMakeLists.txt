@@ -1,7 +1,7 @@
 tenure_library(Driver PASSES
   SOURCES
     Bufferize.cpp FastMath.cpp Pipeline.cpp PlainMemRefs.cpp PrepareTensors.cpp
-    Registration.cpp
+    PrepareTosa.cpp Registration.cpp
   LINK
     TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync
     TenureCodegen)

@@ -37,7 +37,7 @@ static void addCleanup(OpPassManager &passes) {
 static void addTosaToLinalg(OpPassManager &passes) {
   passes.addPass(createTosaToMLProgram());
   OpPassManager &function = passes.nest<func::FuncOp>();
-  function.addPass(tosa::createTosaOptionalDecompositionsPass());
+  function.addPass(createPrepareTosaPass());
   function.addPass(createTosaToSCFPass());
   function.addPass(tosa::createTosaToLinalgNamed());
   function.addPass(tosa::createTosaToLinalg());

@@ -1,5 +1,15 @@
 include "mlir/Pass/PassBase.td"
 
+def PrepareTosaPass : Pass<"tenure-prepare-tosa"> {
+  let summary = "Rewrite the TOSA ops that stock's lowering misses or misfolds";
+  let description = [{
+    Decomposes transposed convolutions, and lowers casts between floats and
+    booleans, whose constant folding takes `true` for -1.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 def BufferizePass : Pass<"tenure-bufferize", "::mlir::ModuleOp"> {
   let summary = "Turn tensors into buffers that fuse well";
   let description = [{
