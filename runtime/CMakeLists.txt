@@ -3,8 +3,8 @@ find_package(Threads REQUIRED)
 # The runtime's sources and settings. The sanitized unit tests compile them too.
 add_library(TenureRuntimeSources INTERFACE)
 target_sources(TenureRuntimeSources INTERFACE
-  Failure.cpp Group.cpp Handle.cpp Monitor.cpp ParallelFor.cpp Pool.cpp Scheduler.cpp
-  Shutdown.cpp StockABI.cpp Task.cpp Thread.cpp Trace.cpp Waiting.cpp)
+  Failure.cpp Group.cpp Handle.cpp Hold.cpp Monitor.cpp ParallelFor.cpp Pool.cpp
+  Scheduler.cpp Shutdown.cpp StockABI.cpp Task.cpp Thread.cpp Trace.cpp Waiting.cpp)
 target_include_directories(TenureRuntimeSources INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
 # One translation unit: the hot paths inline across files, and a static link

@@ -1,16 +1,18 @@
 #include "Handle.h"
 
+#include <cstring>
+
 using namespace tenure::runtime;
 
 void tenure::runtime::destroyHandle(Handle &handle) {
   if (handle.kind == Kind::Value) {
     auto &value = static_cast<Value &>(handle);
-    if (value.finalize)
-      value.finalize(value.getPayload());
     if (value.kept)
       mlirAsyncRuntimeDropRef(value.kept, 1);
     if (value.task)
       drop(*value.task);
+  } else if (handle.kind == Kind::Hold) {
+    releaseContents(handle);
   }
   if (Failure *failure = handle.failure.load(relaxed))
     releaseFailure(failure);
@@ -64,30 +66,31 @@ void tenureExitWithFailure(TenureHandle failed, const char *location) {
   tenureFatal(location, "awaited a task that failed");
 }
 
-TenureHandle tenureCreateReadyValue(int64_t bytes, void (*finalize)(void *)) {
+TenureHandle tenureCreateReadyValue(int64_t bytes) {
   Value &value = createValue(currentThread(), 1, bytes);
-  value.finalize = finalize;
   value.claimed.store(true, relaxed);
   value.state.store(TenureStateDone, relaxed);
   return &value;
 }
 
 TenureHandle tenureCreateFailed(const char *location, const char *message) {
-  TenureHandle failed = tenureCreateReadyValue(0, nullptr);
+  TenureHandle failed = tenureCreateReadyValue(0);
   getObject(failed)->fail(createFailure(location, message));
   return failed;
 }
 
 void tenureKeepWithValue(TenureHandle handle, TenureHandle kept) {
-  auto &value = *static_cast<Value *>(handle);
-  if (value.kept) {
-    auto &pair = *static_cast<Value *>(
-        tenureCreateReadyValue(sizeof kept, [](void *payload) {
-          mlirAsyncRuntimeDropRef(*static_cast<TenureHandle *>(payload), 1);
-        }));
-    new (pair.getPayload()) TenureHandle(kept);
-    pair.kept = value.kept;
-    kept = &pair;
-  }
-  value.kept = kept;
+  if (TenureHandle old =
+          std::exchange(static_cast<Value *>(handle)->kept, kept))
+    mlirAsyncRuntimeDropRef(old, 1);
+}
+
+void tenureCopyDescriptor(int64_t *storage, const void *descriptor,
+                          int64_t rank, const char *location) {
+  if (rank > TenureLargestRank)
+    tenureFatal(location,
+                "a task cannot keep an unranked memref of rank over 32");
+  storage[0] = rank;
+  // A loop may bring the same descriptor back to its storage.
+  std::memmove(storage + 1, descriptor, (3 + 2 * rank) * sizeof(int64_t));
 }

@@ -19,7 +19,7 @@ struct Waiter {
   Waiter *next = nullptr;
 };
 
-enum class Kind : uint8_t { Token, Task, Value, Group };
+enum class Kind : uint8_t { Token, Task, Value, Group, Hold };
 
 struct Handle {
   std::atomic<uint32_t> references;
@@ -74,7 +74,6 @@ private:
 };
 
 struct Value : Handle {
-  void (*finalize)(void *payload) = nullptr;
   /// Dropped with the value.
   TenureHandle kept = nullptr;
 
@@ -116,6 +115,8 @@ inline Value &createValue(Thread &self, uint32_t references, int64_t bytes) {
 }
 
 void destroyHandle(Handle &handle);
+/// Frees the buffer of a hold that has died, and drops its slots.
+void releaseContents(Handle &hold);
 
 inline void drop(Handle &handle, uint32_t count = 1) {
   // Nobody can add a reference to a handle of which we hold them all.

@@ -146,7 +146,7 @@ const char *tenure::runtime::getProducerName(Handle &handle) {
 }
 
 TenureHandle tenureCreateTask(int64_t frameBytes, int64_t frameAlignment,
-                              int32_t flags, const char *name) {
+                              int64_t flags, const char *name) {
   Thread &self = currentThread();
   // A token may outlive its frame by far, so it keeps only a small one.
   bool separate =
@@ -180,19 +180,22 @@ TenureHandle tenureCreateResult(TenureHandle handle, int64_t bytes) {
   return &value;
 }
 
-void tenureStartTask(TenureHandle task, TenureHandle dependency) {
+void tenureStartTask(TenureHandle task, void * /*frame*/,
+                     TenureHandle dependency) {
   Thread &self = currentThread();
   suspend(self, getTask(task), dependency);
   throttle(self);
 }
 
-void tenureSuspendTask(TenureHandle task, TenureHandle awaited) {
+void tenureSuspendTask(TenureHandle task, void * /*frame*/,
+                       TenureHandle awaited) {
   suspend(currentThread(), getTask(task), awaited);
 }
 
 void tenureFailTask(TenureHandle task, const char *location,
                     const char *message) {
-  getTask(task).fail(createFailure(location, message));
+  if (!getFailure(task))
+    getTask(task).fail(createFailure(location, message));
 }
 
 void tenureFailTaskAs(TenureHandle task, TenureHandle failed) {
@@ -207,7 +210,7 @@ void tenureCompleteResult(TenureHandle handle) {
   drop(value);
 }
 
-void tenureEndTask(TenureHandle handle) {
+void tenureEndTask(TenureHandle handle, void * /*frame*/) {
   Task &task = getTask(handle);
   Thread &self = currentThread();
   bool keepFrame = task.lendsFrame && task.failure.load(relaxed);
@@ -223,6 +226,13 @@ void tenureFreeWithFrame(TenureHandle handle, void *memory) {
   task.attachments =
       &currentThread().create<Attachment>(memory, task.attachments);
 }
+
+void *tenureAllocateFrame(int64_t bytes, int64_t alignment) {
+  return allocateOrDie(bytes,
+                       std::max<size_t>(alignment, alignof(max_align_t)));
+}
+
+void tenureFreeFrame(void *frame) { std::free(frame); }
 
 void tenureCancel(TenureHandle handle) {
   if (tenureIsReady(handle))

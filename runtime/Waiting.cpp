@@ -109,6 +109,7 @@ void tenure::runtime::catchUp(Thread &self) {
 void tenureAwait(TenureHandle handle, const char *location) {
   if (!tenureIsReady(handle))
     waitFor(*getObject(handle), Help::Any, location);
+  releaseLentFrames();
 }
 
 bool tenureShouldRunInline() {

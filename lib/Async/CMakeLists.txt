@@ -1,3 +1,15 @@
 tenure_library(Async PASSES
-  SOURCES AsyncToCoro.cpp RefCount.cpp AsyncToLLVM.cpp
-  LINK TenureAnalysis TenureReport)
+  SOURCES
+    Coroutines.cpp
+    Cost.cpp
+    Flatten.cpp
+    Frames.cpp
+    LowerCoroutines.cpp
+    LowerHandles.cpp
+    Passes.cpp
+    Payloads.cpp
+    RefCount.cpp
+    RuntimeLibrary.cpp
+    TaskPlans.cpp
+    Unwinding.cpp
+  LINK TenureAnalysis TenureDialect TenureReport)

@@ -1,0 +1,60 @@
+// Upper bounds on how long a function runs, in simple operations.
+
+#ifndef TENURE_ASYNC_COST_H
+#define TENURE_ASYNC_COST_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+#include <optional>
+
+namespace tenure {
+
+/// A sum of integers and of sizes of buffers, each with a constant factor.
+struct LinearForm {
+  struct Term {
+    /// An integer or a memref, or an async value that holds one.
+    mlir::Value value;
+    /// For a memref, the dimension.
+    std::optional<unsigned> dimension;
+    int64_t factor;
+    bool operator==(const Term &) const = default;
+  };
+  int64_t constant = 0;
+  llvm::SmallVector<Term, 2> terms;
+
+  static LinearForm of(mlir::Value integer);
+  LinearForm &add(const LinearForm &other, int64_t factor = 1);
+  bool operator==(const LinearForm &) const = default;
+};
+
+/// How often the body of `loop` runs, exactly, unless that is negative. Null
+/// for other ops, and if it is no linear form.
+std::optional<LinearForm> getTripCount(mlir::Operation *loop);
+
+/// A polynomial in n, which is any number that no extent exceeds.
+struct Cost {
+  llvm::SmallVector<double, 2> coefficients;
+  /// Trip counts that depend on the function's arguments alone.
+  llvm::SmallVector<LinearForm, 1> extents;
+
+  Cost(double operations = 0) : coefficients{operations} {}
+  Cost &operator+=(const Cost &other);
+
+  /// The largest n for which the cost is within `budget`, if there is one.
+  std::optional<int64_t> getLargestExtent(double budget) const;
+};
+
+/// Bounds the work that `function` does between one start of a task and the
+/// next, if it can. `getCalleeCost` does the same for a call, in terms of the
+/// arguments of the callee.
+std::optional<Cost> estimateCost(
+    mlir::func::FuncOp function,
+    llvm::function_ref<bool(mlir::Operation &)> startsTask,
+    llvm::function_ref<std::optional<Cost>(mlir::func::CallOp)> getCalleeCost);
+
+/// The blocks of `region` that can run more than once.
+llvm::DenseSet<mlir::Block *> getRepeatedBlocks(mlir::Region &region);
+
+} // namespace tenure
+
+#endif // TENURE_ASYNC_COST_H
