@@ -62,6 +62,7 @@ static void addLoopOptimisation(OpPassManager &passes,
   addCleanup(passes);
   passes.addPass(createFusePass());
   addCleanup(passes);
+  passes.addPass(createReuseBuffersPass());
   passes.addPass(createSchedulePass({.vectorBits = target.vectorBits,
                                      .vectorRegisters = target.vectorRegisters,
                                      .l1Bytes = target.l1Bytes,

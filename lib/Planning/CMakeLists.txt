@@ -1,3 +1,23 @@
 tenure_library(Planning PASSES
-  SOURCES PlanMemory.cpp
+  SOURCES
+    Alternate.cpp
+    Arena.cpp
+    Calls.cpp
+    Carried.cpp
+    DeadBuffers.cpp
+    Grouping.cpp
+    Hoist.cpp
+    InPlace.cpp
+    Interference.cpp
+    Packing.cpp
+    PlanMemory.cpp
+    Pressure.cpp
+    Profile.cpp
+    Reuse.cpp
+    Sizes.cpp
+    Stack.cpp
+    Storage.cpp
+    Timeline.cpp
+    UpdateInPlace.cpp
+    Uses.cpp
   LINK TenureAnalysis TenureReport)

@@ -1,0 +1,106 @@
+#include "Planning/Pressure.h"
+
+#include "Analysis/Effects.h"
+#include "Analysis/Roots.h"
+#include "Planning/Sizes.h"
+#include "mlir/Dialect/Async/IR/Async.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+
+namespace tenure {
+
+/// How many chunks of a threaded loop are assumed to run at once.
+static constexpr uint64_t assumedThreads = 4;
+
+uint64_t Pressure::getBytes(Value buffer) const {
+  return guesses.lookup_or(buffer, estimateBytes(buffer.getType()));
+}
+
+Span Pressure::getLife(Value buffer, const Timeline &timeline) const {
+  Operation *source = buffer.getDefiningOp();
+  unsigned first = source ? *timeline.getTime(source) : 0;
+  BufferUses uses(buffer, calls);
+  SmallVector<Operation *> users = uses.getUsers();
+  users.append(uses.frees);
+  if (users.empty())
+    return {first, first};
+  std::optional<Span> used = timeline.getSpan(users);
+  bool endsHere = used && (uses.isContained() || !uses.frees.empty());
+  return {first, endsHere ? used->last : timeline.getLength() - 1};
+}
+
+static bool isHeapAllocation(Value value) {
+  return isBuffer(value) && !value.getDefiningOp<memref::AllocaOp>() &&
+         (isFreshAllocation(value) || value.getDefiningOp<memref::ReallocOp>());
+}
+
+Load Pressure::getPeak(Operation *op) const {
+  if (isa<async::AwaitOp, async::AwaitAllOp, async::RuntimeAwaitOp,
+          async::CallOp>(op))
+    return {0, /*unbounded=*/true};
+  if (const FunctionFacts *callee = calls.getCallee(op))
+    return callee->heapPeak;
+  if (isa<CallOpInterface>(op))
+    return {0, !calls.isExternalCall(op) ||
+                   llvm::any_of(op->getResults(), isBuffer)};
+  Load peak;
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      peak.raiseTo(getPeak(block));
+  // Nothing says when a task runs, or how many run at once.
+  if (isa<async::ExecuteOp>(op))
+    return {0, !peak.isNone()};
+  if (op->hasAttr("tenure.threaded"))
+    peak.bytes *= assumedThreads;
+  return peak;
+}
+
+Load Pressure::getPeak(Block &block) const {
+  if (llvm::any_of(block, [](Operation &op) {
+        return llvm::any_of(op.getResults(), isBuffer);
+      }))
+    return getOwnProfile(Timeline(block)).getPeak();
+  Load peak;
+  for (Operation &op : block)
+    peak.raiseTo(getPeak(&op));
+  return peak;
+}
+
+Profile Pressure::getOwnProfile(const Timeline &timeline) const {
+  SmallVector<Tenant> tenants;
+  SmallVector<unsigned> unbounded;
+  auto addBuffer = [&](Value buffer) {
+    tenants.push_back({getLife(buffer, timeline), getBytes(buffer)});
+    return tenants.back().bytes;
+  };
+  Block &block = timeline.getBlock();
+  if (isa<LoopLikeOpInterface>(block.getParentOp()))
+    llvm::for_each(llvm::make_filter_range(block.getArguments(), isBuffer),
+                   addBuffer);
+  for (unsigned time : llvm::seq(timeline.getLength())) {
+    Load inner = getPeak(timeline[time]);
+    // The peak of an op includes the buffers that it hands back.
+    uint64_t handedBack = 0;
+    for (Value result : timeline[time]->getResults())
+      if (isHeapAllocation(result) || (isBuffer(result) && !inner.isNone()))
+        handedBack += addBuffer(result);
+    if (inner.bytes > handedBack)
+      tenants.push_back({{time, time}, inner.bytes - handedBack});
+    if (inner.unbounded)
+      unbounded.push_back(time);
+  }
+  return Profile(timeline.getLength(), tenants, unbounded);
+}
+
+Profile Pressure::getProfile(const Timeline &timeline) const {
+  Profile profile = getOwnProfile(timeline);
+  Block *block = &timeline.getBlock();
+  if (auto loop = dyn_cast<scf::WhileOp>(block->getParentOp()))
+    profile.append(getPeak(block == loop.getBeforeBody()
+                               ? *loop.getAfterBody()
+                               : *loop.getBeforeBody()));
+  return profile;
+}
+
+} // namespace tenure
