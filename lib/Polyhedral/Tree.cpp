@@ -1,0 +1,286 @@
+#include "Polyhedral/Tree.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+
+namespace tenure::nest {
+
+bool Site::owns(VarId var) const {
+  return llvm::any_of(path, [&](const Node *node) {
+    return node->asLoop() && node->asLoop()->var == var;
+  });
+}
+
+bool Site::variesWith(const Space &space, VarId var) const {
+  return !access->isAffine() ||
+         llvm::any_of(access->subscripts, [&](const Expr &subscript) {
+           return space.dependsOn(subscript, var);
+         });
+}
+
+void forEachNode(Node &root, function_ref<void(Node &)> visit) {
+  visit(root);
+  if (Loop *loop = root.asLoop())
+    for (Node &child : loop->body)
+      forEachNode(child, visit);
+}
+
+void forEachStatement(Node &root, function_ref<void(Statement &)> visit) {
+  forEachNode(root, [&](Node &node) {
+    if (Statement *statement = node.asStatement())
+      visit(*statement);
+  });
+}
+
+void forEachAccess(Node &root, function_ref<void(Access &, bool)> visit) {
+  forEachStatement(
+      root, [&](Statement &statement) { statement.forEachAccess(visit); });
+}
+
+void forEachExpr(Node &root, function_ref<void(Expr &)> visit) {
+  forEachNode(root, [&](Node &node) {
+    llvm::for_each(node.guards, visit);
+    if (Loop *loop = node.asLoop()) {
+      visit(loop->lower);
+      visit(loop->upper);
+      return;
+    }
+    for (Step &step : node.asStatement()->steps)
+      llvm::for_each(step.access.subscripts, visit);
+    for (Access &write : node.asStatement()->writes)
+      llvm::for_each(write.subscripts, visit);
+  });
+}
+
+void forEachNode(const Node &root, function_ref<void(const Node &)> visit) {
+  forEachNode(const_cast<Node &>(root), [&](Node &node) { visit(node); });
+}
+
+void forEachStatement(const Node &root,
+                      function_ref<void(const Statement &)> visit) {
+  forEachStatement(const_cast<Node &>(root),
+                   [&](Statement &statement) { visit(statement); });
+}
+
+void forEachAccess(const Node &root,
+                   function_ref<void(const Access &, bool)> visit) {
+  forEachAccess(const_cast<Node &>(root),
+                [&](Access &access, bool isWrite) { visit(access, isWrite); });
+}
+
+void forEachExpr(const Node &root, function_ref<void(const Expr &)> visit) {
+  forEachExpr(const_cast<Node &>(root), [&](Expr &expr) { visit(expr); });
+}
+
+static void collectSites(const Node &node, Path &path,
+                         SmallVector<Site, 0> &sites) {
+  path.push_back(&node);
+  if (const Loop *loop = node.asLoop()) {
+    size_t first = sites.size();
+    for (const Node &child : loop->body)
+      collectSites(child, path, sites);
+    if (!loop->locals.empty())
+      sites.erase(std::remove_if(sites.begin() + first, sites.end(),
+                                 [&](const Site &site) {
+                                   return llvm::is_contained(
+                                       loop->locals, site.access->array);
+                                 }),
+                  sites.end());
+  } else {
+    node.asStatement()->forEachAccess([&](const Access &access, bool isWrite) {
+      sites.push_back({&access, isWrite, path});
+    });
+  }
+  path.pop_back();
+}
+
+SmallVector<Site, 0> getSites(const Node &root) {
+  SmallVector<Site, 0> sites;
+  Path path;
+  collectSites(root, path, sites);
+  return sites;
+}
+
+void replaceArray(Node &root, ArrayId from, ArrayId to) {
+  forEachAccess(root, [&](Access &access, bool) {
+    if (access.array == from)
+      access.array = to;
+  });
+}
+
+void substitute(Model &model, Node &root, VarId var, const Expr &replacement) {
+  auto replace = [&](Expr &expr) {
+    if (model.space.dependsOn(expr, var))
+      expr = model.space.substitute(expr, var, replacement);
+  };
+  forEachExpr(root, replace);
+  // Copies of the tree share its arrays, so one whose shape changes is
+  // replaced.
+  forEachNode(root, [&](Node &node) {
+    if (!node.asLoop())
+      return;
+    for (ArrayId &local : node.asLoop()->locals) {
+      SmallVector<Expr, 2> shape = model.arrays[local].shape;
+      llvm::for_each(shape, replace);
+      if (shape == model.arrays[local].shape)
+        continue;
+      ArrayId old = std::exchange(local, model.addLike(local));
+      model.arrays[local].shape = shape;
+      replaceArray(node, old, local);
+    }
+  });
+}
+
+Loop createLoop(Space &space, const Expr &lower, const Expr &upper,
+                Location location) {
+  return {space.createLoopVar(lower, upper), lower, upper, location};
+}
+
+Loop copyHeader(const Loop &loop) {
+  Loop header(loop.var, loop.lower, loop.upper, loop.location);
+  header.isDeclaredParallel = loop.isDeclaredParallel;
+  return header;
+}
+
+void stripMine(Model &model, Node &node, int64_t size) {
+  Space &space = model.space;
+  Loop &loop = *node.asLoop();
+  Expr extent = loop.getExtent();
+  Loop blocks =
+      createLoop(space, 0, space.ceilDiv(extent, size), loop.location);
+  Expr start = Expr::of(blocks.var) * size;
+  Loop block =
+      createLoop(space, 0, space.min(size, extent - start), loop.location);
+  blocks.isDeclaredParallel = block.isDeclaredParallel =
+      loop.isDeclaredParallel;
+  substitute(model, node, loop.var, loop.lower + start + Expr::of(block.var));
+  block.body = std::move(loop.body);
+  block.locals = std::move(loop.locals);
+  blocks.body.push_back({std::move(block)});
+  node.content = std::move(blocks);
+}
+
+SmallVector<const Loop *, 6> getBand(const Node &root) {
+  SmallVector<const Loop *, 6> band;
+  for (const Loop *loop = root.asLoop(); loop; loop = loop->body[0].asLoop()) {
+    band.push_back(loop);
+    if (loop->body.size() != 1 || !loop->locals.empty() ||
+        !loop->body[0].guards.empty())
+      break;
+  }
+  return band;
+}
+
+void simplifyGuards(const Space &space, Node &root) {
+  Loop *loop = root.asLoop();
+  if (!loop)
+    return;
+  for (Node &child : loop->body) {
+    llvm::erase_if(child.guards, [&](const Expr &guard) {
+      return space.getRange(guard).low >= 0;
+    });
+    simplifyGuards(space, child);
+  }
+  llvm::erase_if(loop->body, [&](const Node &child) {
+    return (child.asLoop() && child.asLoop()->body.empty()) ||
+           llvm::any_of(child.guards, [&](const Expr &guard) {
+             return space.getRange(guard).high < 0;
+           });
+  });
+}
+
+Node createCopy(const Model &model, Access target, Access source,
+                Location location) {
+  Type type = model.arrays[source.array].elementType;
+  return {Statement{.kind = Statement::Kind::Store,
+                    .location = location,
+                    .steps = {{Step::Kind::Load, type, {}, std::move(source)}},
+                    .operands = {0},
+                    .writes = {std::move(target)}}};
+}
+
+static double estimateExtent(const Space &space, const Expr &extent) {
+  int64_t typical = space.getTypical(extent);
+  // The difference of two unknown sizes is another unknown size.
+  if (typical <= 0 && space.getRange(extent).high == Interval::infinity)
+    return Space::typicalSize;
+  return std::max<int64_t>(typical, 1);
+}
+
+double estimateTrips(const Space &space, const Loop &loop) {
+  return estimateExtent(space, loop.getExtent());
+}
+
+double estimateRuns(const Space &space, ArrayRef<const Node *> path) {
+  double runs = 1;
+  for (const Node *node : path)
+    if (const Loop *loop = node->asLoop())
+      runs *= estimateTrips(space, *loop);
+  return runs;
+}
+
+double estimateBytes(const Model &model, ArrayId array) {
+  double bytes = model.arrays[array].getElementBytes();
+  for (const Expr &extent : model.arrays[array].shape)
+    bytes *= estimateExtent(model.space, extent);
+  return bytes;
+}
+
+double estimateFootprint(const Model &model, const Site &site) {
+  const Access &access = *site.access;
+  double whole = estimateBytes(model, access.array);
+  if (!access.isAffine())
+    return whole;
+  double bytes = model.arrays[access.array].getElementBytes() * access.width;
+  SmallVector<const Node *> uncounted(site.path.begin(), site.path.end() - 1);
+  for (const Expr &subscript : access.subscripts) {
+    // The loops of a sliding window add up; those of tiles multiply.
+    double product = 1, span = 1;
+    llvm::erase_if(uncounted, [&](const Node *node) {
+      const Loop &loop = *node->asLoop();
+      if (!model.space.dependsOn(subscript, loop.var))
+        return false;
+      double trips = estimateTrips(model.space, loop);
+      product *= trips;
+      span += (trips - 1) *
+              std::max(std::abs(subscript.getFactor(loop.var)), int64_t(1));
+      return true;
+    });
+    bytes *= std::min(product, span);
+  }
+  return std::min(bytes, whole);
+}
+
+double estimateWork(const Step &step) {
+  if (step.kind != Step::Kind::Compute || step.operands.empty())
+    return 0;
+  Operation *op = step.getOp();
+  if (isa<arith::DivFOp, math::SqrtOp, math::RsqrtOp>(op))
+    return 8;
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+          arith::RemFOp>(op))
+    return 16;
+  if (isa<arith::MaximumFOp, arith::MinimumFOp>(op))
+    return 2;
+  if (isa<math::AbsFOp, math::AbsIOp, math::FmaOp, math::FloorOp, math::CeilOp,
+          math::CopySignOp>(op) ||
+      isa<arith::ArithDialect>(op->getDialect()))
+    return 1;
+  return 20;
+}
+
+double estimateWork(const Space &space, const Node &root) {
+  double work = 0;
+  if (const Loop *loop = root.asLoop()) {
+    for (const Node &child : loop->body)
+      work += estimateWork(space, child);
+    return work * estimateTrips(space, *loop);
+  }
+  for (const Step &step : root.asStatement()->steps)
+    work += step.kind == Step::Kind::Load ? 1 : estimateWork(step);
+  return work + 1;
+}
+
+} // namespace tenure::nest
