@@ -60,7 +60,8 @@ static void addLoopOptimisation(OpPassManager &passes,
                                 const Target &target) {
   // Equal sizes become the same value.
   addCleanup(passes);
-  passes.addPass(createFusePass());
+  passes.addPass(
+      createFusePass({.l2Bytes = target.l2Bytes, .threads = options.threads}));
   addCleanup(passes);
   passes.addPass(createReuseBuffersPass());
   passes.addPass(createSchedulePass({.vectorBits = target.vectorBits,

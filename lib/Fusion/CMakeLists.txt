@@ -1,3 +1,11 @@
 tenure_library(Fusion PASSES
-  SOURCES Fuse.cpp
-  LINK TenureAnalysis TenureReport)
+  SOURCES
+    Arguments.cpp
+    Contract.cpp
+    Fuse.cpp
+    Graph.cpp
+    Inline.cpp
+    Merge.cpp
+    MergeCost.cpp
+    Versions.cpp
+  LINK TenurePolyhedral TenureReport)

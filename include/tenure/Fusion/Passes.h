@@ -5,6 +5,8 @@
 
 namespace tenure {
 
+enum class FusionMode { Greedy, Producer, Sibling };
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tenure/Fusion/Passes.h.inc"

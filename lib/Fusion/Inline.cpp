@@ -1,0 +1,253 @@
+#include "Fusion/Inline.h"
+
+#include "Fusion/Versions.h"
+
+namespace tenure::nest {
+
+/// Keeps the work on one statement bounded; merging takes over from here.
+static constexpr size_t maxSteps = 64;
+/// An element that is read more often than this is being reused, as in a
+/// contraction or a wide stencil.
+static constexpr double maxReadsPerElement = 4;
+/// What an access costs, in additions, on top of itself if it misses the cache.
+static constexpr double missCost = 3;
+
+namespace {
+/// Which siblings write and read what.
+struct Uses {
+  Uses(const Model &model, ArrayRef<Node> nodes);
+
+  llvm::DenseMap<ArrayId, SmallVector<size_t, 2>> writersOfClass, readers;
+  llvm::DenseMap<ArrayId, unsigned> storeCount;
+};
+} // namespace
+
+Uses::Uses(const Model &model, ArrayRef<Node> nodes) {
+  for (auto [position, node] : llvm::enumerate(nodes))
+    forEachAccess(node, [&](const Access &access, bool isWrite) {
+      auto &list = isWrite
+                       ? writersOfClass[model.arrays[access.array].overlapClass]
+                       : readers[access.array];
+      if (list.empty() || list.back() != position)
+        list.push_back(position);
+      if (isWrite && !node.isFixed())
+        ++storeCount[access.array];
+    });
+}
+
+/// Whether `load` only reads elements that `store` has written.
+static bool staysInside(const Space &space, const Site &store,
+                        const Site &load) {
+  return llvm::all_of_zip(
+      store.access->subscripts, load.access->subscripts,
+      [&](const Expr &written, const Expr &read) {
+        for (const Node *node : llvm::drop_end(store.path))
+          if (const Loop &loop = *node->asLoop(); written.getFactor(loop.var)) {
+            Expr trip = read - written.getConstant();
+            return space.getRange(trip - loop.lower).low >= 0 &&
+                   space.getRange(loop.upper - trip).low > 0;
+          }
+        return written == read;
+      });
+}
+
+static std::optional<InlineCandidate>
+findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
+  Path path = {&siblings.nodes[position]};
+  while (const Loop *loop = path.back()->asLoop()) {
+    if (loop->body.size() != 1 || !loop->locals.empty())
+      return std::nullopt;
+    path.push_back(&loop->body.front());
+  }
+  const Statement &producer = *path.back()->asStatement();
+  if (!producer.isStore())
+    return std::nullopt;
+  ArrayId array = producer.getTarget().array;
+  InlineCandidate candidate = {{&producer.getTarget(), true, path}, {}};
+  ArrayRef<size_t> readers = uses.readers[array];
+  if (!siblings.declares(model, array) || uses.storeCount[array] != 1 ||
+      readers.empty() || readers.front() <= position ||
+      !isOneToOne(model.space, candidate.store))
+    return std::nullopt;
+
+  auto changesMeanwhile = [&](ArrayId overlapClass) {
+    ArrayRef<size_t> writers = uses.writersOfClass[overlapClass];
+    const size_t *next = llvm::upper_bound(writers, position);
+    return next != writers.end() && *next <= readers.back();
+  };
+  for (const Step &step : producer.steps)
+    if (const Array &input = model.arrays[step.access.array];
+        step.kind == Step::Kind::Load &&
+        (changesMeanwhile(input.overlapClass) ||
+         (input.isShared && changesMeanwhile(worldArray))))
+      return std::nullopt;
+
+  bool covers = coversArray(model, candidate.store);
+  llvm::SmallDenseMap<const Statement *, size_t> growth;
+  for (size_t reader : readers)
+    for (Site &load : getSites(siblings.nodes[reader])) {
+      if (load.access->array != array)
+        continue;
+      const Statement &consumer = load.getStatement();
+      size_t &added = growth[&consumer] += producer.steps.size() - 1;
+      if (!load.access->isAffine() ||
+          (added && consumer.steps.size() + added > maxSteps) ||
+          (!covers && !staysInside(model.space, candidate.store, load)))
+        return std::nullopt;
+      candidate.loads.push_back(std::move(load));
+    }
+  return candidate;
+}
+
+/// Rebuilds `consumer` with `producer` in place of each load of its target.
+static void inlineInto(Space &space, Statement &consumer,
+                       const Statement &producer) {
+  auto append = [&](Step step, ArrayRef<int> positions) {
+    for (int &input : llvm::concat<int>(step.operands, step.access.addends))
+      input = input < 0 ? input : positions[input];
+    return consumer.addStep(std::move(step));
+  };
+  SmallVector<int> positions;
+  for (Step &step : std::exchange(consumer.steps, {})) {
+    if (step.kind != Step::Kind::Load ||
+        step.access.array != producer.getTarget().array) {
+      positions.push_back(append(std::move(step), positions));
+      continue;
+    }
+    llvm::SmallDenseMap<VarId, Expr> trip;
+    for (auto [written, read] :
+         llvm::zip(producer.getTarget().subscripts, step.access.subscripts))
+      if (!written.isConstant())
+        trip[written.getTerms()[0].var] = read - written.getConstant();
+    SmallVector<int> copies;
+    for (Step copy : producer.steps) {
+      for (Expr &subscript : copy.access.subscripts)
+        subscript = space.substitute(subscript, [&](VarId var) {
+          auto entry = trip.find(var);
+          return entry == trip.end() ? nullptr : &entry->second;
+        });
+      copies.push_back(append(std::move(copy), copies));
+    }
+    positions.push_back(copies[producer.operands[0]]);
+  }
+  for (int &operand : consumer.operands)
+    operand = positions[operand];
+  for (Access &write : consumer.writes)
+    for (int &addend : write.addends)
+      addend = addend < 0 ? addend : positions[addend];
+}
+
+bool inlineProducers(Model &model,
+                     llvm::function_ref<bool(const InlineCandidate &)> accept) {
+  return rewriteSiblings({model.nodes, nullptr}, [&](Siblings siblings) {
+    if (siblings.nodes.size() < 2)
+      return false;
+    Uses uses(model, siblings.nodes);
+    llvm::BitVector isGone(siblings.nodes.size());
+    for (size_t position = 0; position < siblings.nodes.size(); ++position) {
+      std::optional<InlineCandidate> candidate =
+          findCandidate(model, siblings, uses, position);
+      if (!candidate || !accept(*candidate))
+        continue;
+      const Statement &producer = candidate->store.getStatement();
+      ArrayId array = producer.getTarget().array;
+      llvm::SmallSetVector<const Statement *, 4> consumers;
+      for (const Site &load : candidate->loads)
+        consumers.insert(&load.getStatement());
+      for (size_t reader : uses.readers[array]) {
+        siblings.nodes[reader].origin = nullptr;
+        forEachStatement(siblings.nodes[reader], [&](Statement &statement) {
+          if (consumers.contains(&statement))
+            inlineInto(model.space, statement, producer);
+        });
+      }
+      model.retireBuffer(array);
+      if (siblings.owner)
+        llvm::erase(siblings.owner->locals, array);
+      siblings.nodes[position].content.emplace<Statement>(
+          Statement{Statement::Kind::Store, model.arrays[array].location});
+      isGone.set(position);
+    }
+    std::vector<Node> kept;
+    for (auto [position, node] : llvm::enumerate(siblings.nodes))
+      if (!isGone[position])
+        kept.push_back(std::move(node));
+    siblings.nodes = std::move(kept);
+    return isGone.any();
+  });
+}
+
+static bool hasQuotient(const Space &space, const Access &access) {
+  return llvm::any_of(access.subscripts, [&](const Expr &subscript) {
+    return llvm::any_of(subscript.getTerms(), [&](Expr::Term term) {
+      return space[term.var].kind == Var::Kind::Quotient;
+    });
+  });
+}
+
+/// Why inlining does not pay, or null.
+static const char *findObjection(const FusionContext &context,
+                                 const InlineCandidate &candidate) {
+  const Model &model = context.model;
+  const Space &space = model.space;
+  const Site &store = candidate.store;
+  double elements = estimateRuns(space, store.path), reads = 0, around = 0;
+  llvm::SmallPtrSet<const Node *, 4> consumers;
+  bool needsDivision = false;
+  for (const Site &load : candidate.loads) {
+    reads += estimateRuns(space, load.path);
+    needsDivision |= hasQuotient(space, *load.access);
+    if (consumers.insert(load.path.front()).second)
+      around += estimateWork(space, *load.path.front());
+  }
+  auto misses = [&](const Site &site) {
+    return estimateFootprint(model, site) > context.options.l2Bytes;
+  };
+  double arithmetic = 0, loads = 0, streams = 0;
+  for (const Step &step : store.getStatement().steps) {
+    arithmetic += estimateWork(step);
+    if (step.kind != Step::Kind::Load)
+      continue;
+    ++loads;
+    streams += misses({&step.access, false, store.path});
+    needsDivision |= hasQuotient(space, step.access) || !step.access.isAffine();
+  }
+
+  bool isReused = reads > elements * maxReadsPerElement;
+  if (isReused && (arithmetic > 0 || (needsDivision && loads > 0)))
+    return "each element is read many times, and would be computed as often";
+  if (arithmetic == 0 || reads <= elements * 1.05)
+    return nullptr;
+  if (streams > 1)
+    return "each reader would have to stream several inputs instead of one";
+  double miss = misses(store) ? missCost : 0;
+  double compute = arithmetic + loads + streams * missCost;
+  double before = around + elements * (compute + 1 + miss) + reads * miss;
+  double after = around + reads * (compute - 1);
+  if (context.options.computeTolerance <= 0 ||
+      after > before * (1 + context.options.computeTolerance))
+    return "recomputing it for each reader would exceed the compute tolerance";
+  return nullptr;
+}
+
+bool weighInlining(FusionContext &context, const InlineCandidate &candidate) {
+  mlir::Location where = FusionContext::locate(
+      *candidate.store.path.front(), *candidate.loads.front().path.front());
+  if (const char *objection = context.options.maximal
+                                  ? nullptr
+                                  : findObjection(context, candidate)) {
+    if (candidate.store.path.size() > 1)
+      context.refused(where, "inline", objection);
+    return false;
+  }
+  // Values within one trip of a loop are no fusion worth telling of.
+  if (candidate.store.path.size() > 1 ||
+      !context.model.arrays[candidate.store.access->array].isRegister()) {
+    context.done(where, "inline",
+                 "computed the producer where it is read, with no temporary");
+    ++context.fusionCount;
+  }
+  return true;
+}
+
+} // namespace tenure::nest

@@ -1,0 +1,23 @@
+// Removes the false dependences that come from reusing a temporary.
+
+#ifndef TENURE_FUSION_VERSIONS_H
+#define TENURE_FUSION_VERSIONS_H
+
+#include "Polyhedral/Tree.h"
+
+namespace tenure::nest {
+
+/// Gives each full overwrite of a local array a new array, and makes an array
+/// local to a loop if no trip reads what another wrote. Returns whether it did.
+bool splitVersions(Model &model);
+
+/// Whether each loop on the path of `site` drives one subscript by itself, with
+/// no guard, so that every run touches another element and can be named by it.
+bool isOneToOne(const Space &space, const Site &site);
+
+/// Whether `site` touches each element of its array exactly once.
+bool coversArray(const Model &model, const Site &site);
+
+} // namespace tenure::nest
+
+#endif // TENURE_FUSION_VERSIONS_H
