@@ -1,15 +1,140 @@
-#include "tenure/Schedule/Passes.h"
+#include "Fusion/Arguments.h"
+#include "Fusion/Inline.h"
+#include "Fusion/Versions.h"
+#include "Polyhedral/Read.h"
+#include "Schedule/Search.h"
+#include "Schedule/Threads.h"
+#include "Schedule/TileEmitter.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-#include "mlir/IR/BuiltinOps.h"
+using namespace mlir;
 
 namespace tenure {
 #define GEN_PASS_DEF_SCHEDULEPASS
 #include "tenure/Schedule/Passes.h.inc"
 
+using namespace nest;
+
+/// A cheap value that was hoisted out of a loop keeps it from being reordered.
+static bool isHoistedScalar(const InlineCandidate &candidate) {
+  constexpr double cheap = 3;
+  double work = 0;
+  for (const Step &step : candidate.store.getStatement().steps)
+    work += estimateWork(step);
+  return candidate.store.access->subscripts.empty() && work <= cheap &&
+         llvm::all_of(candidate.loads,
+                      [](const Site &load) { return load.path.size() > 1; }) &&
+         llvm::none_of(candidate.store.getStatement().steps,
+                       [](const Step &step) {
+                         return step.kind == Step::Kind::Load &&
+                                step.access.subscripts.empty();
+                       });
+}
+
+static void reportTiles(const Node &root) {
+  forEachNode(root, [](const Node &node) {
+    const Loop *loop = node.asLoop();
+    if (!loop)
+      return;
+    if (loop->isThreaded)
+      reportDone(Stage::Schedule, loop->location, "threads",
+                 "the loop runs in chunks on threads if it has enough work");
+    if (loop->lanes > 1)
+      reportDone(Stage::Schedule, loop->location, "vectorise",
+                 "the loop runs in vectors",
+                 {{"lanes", loop->lanes}, {"vectors", loop->copies}});
+    else if (loop->copies > 1)
+      reportDone(Stage::Schedule, loop->location, "tile",
+                 "several trips of the loop run at once",
+                 {{"rows", loop->copies}});
+  });
+}
+
+/// Whether `node` is a whole-buffer copy, which planning may yet remove and
+/// which the C library does well.
+static bool isPlainCopy(const Node &node) {
+  auto copy = dyn_cast_or_null<memref::CopyOp>(node.origin);
+  return copy && llvm::all_of(copy->getOperandTypes(), [](Type type) {
+           return cast<MemRefType>(type).getLayout().isIdentity();
+         });
+}
+
+/// Returns the estimated cycles.
+static double planBlock(Model &model, const SchedulePassOptions &target) {
+  splitVersions(model);
+  inlineProducers(model, isHoistedScalar);
+  double cycles = 0;
+  for (Node &node : std::exchange(model.nodes, {})) {
+    if (!node.asLoop() || isPlainCopy(node)) {
+      model.nodes.push_back(std::move(node));
+      continue;
+    }
+    node.origin = nullptr;
+    Plan plan = findBestPlan(model, target, {std::move(node)});
+    llvm::move(plan.fragment.nodes, std::back_inserter(model.nodes));
+    cycles += plan.cycles;
+  }
+  return cycles;
+}
+
+/// Returns whether some loop runs on threads.
+static bool emitBlock(Model &model, const SchedulePassOptions &target) {
+  bool hasThreads = false;
+  for (Node &node : model.nodes) {
+    if (target.threads != 1 && !node.origin)
+      markThreads(model, target, node);
+    forEachNode(node, [&](Node &part) {
+      hasThreads |= part.asLoop() && part.asLoop()->isThreaded;
+    });
+    reportTiles(node);
+  }
+  // Scratch is our own, so it is freed here even if the program frees nothing.
+  for (Array &array : model.arrays)
+    array.needsFree = true;
+  TileEmitter(model, target).rewriteBlock();
+  return hasThreads;
+}
+
+static void declareWorkerCount(ModuleOp module) {
+  if (module.lookupSymbol(workerCountName))
+    return;
+  auto builder = OpBuilder::atBlockBegin(module.getBody());
+  func::FuncOp::create(builder, module.getLoc(), workerCountName,
+                       builder.getFunctionType({}, builder.getI64Type()))
+      .setPrivate();
+}
+
 namespace {
 struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
   using Base::Base;
-  void runOnOperation() override {}
+
+  void runOnOperation() override {
+    SchedulePassOptions target = {vectorBits, vectorRegisters, l1Bytes, l2Bytes,
+                                  threads};
+    ReadOptions options = {.absorbFrees = true};
+    llvm::SmallSetVector<ModuleOp, 1> threaded;
+    optimizeFunctions(
+        getOperation(), Stage::Schedule,
+        [&](Operation *function) {
+          double cycles = 0;
+          forEachModel(function, options, [&](Model &model) {
+            cycles += planBlock(model, target);
+          });
+          // Any nest gains a little, in fewer loads; ask for a step change.
+          return -std::round(4 * std::log2(cycles + 1));
+        },
+        [&](Operation *function) {
+          forEachModel(function, options, [&](Model &model) {
+            planBlock(model, target);
+            if (emitBlock(model, target))
+              threaded.insert(function->getParentOfType<ModuleOp>());
+          });
+        });
+    llvm::for_each(threaded, declareWorkerCount);
+  }
 };
 } // namespace
 } // namespace tenure

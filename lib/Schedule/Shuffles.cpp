@@ -1,0 +1,64 @@
+#include "Schedule/Shuffles.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+
+namespace tenure::nest {
+
+/// Shuffles within this many bits are single instructions on every target.
+static constexpr int segmentBits = 128;
+
+static Value shuffle(ImplicitLocOpBuilder &builder, Value first, Value second,
+                     int size, function_ref<int64_t(int)> pick) {
+  return vector::ShuffleOp::create(builder, first, second,
+                                   llvm::map_to_vector(llvm::seq(size), pick));
+}
+
+SmallVector<Value> transpose(ImplicitLocOpBuilder &builder,
+                             SmallVector<Value> rows) {
+  int size = rows.size();
+  Type element = cast<VectorType>(rows[0].getType()).getElementType();
+  int bits = element.isIndex()
+                 ? 64
+                 : llvm::PowerOf2Ceil(element.getIntOrFloatBitWidth());
+  int segment = std::clamp(segmentBits / bits, 1, size);
+
+  // Interleaving rows half a block apart, again and again, transposes each
+  // block of one segment by as many rows.
+  for (int round = 1; round < segment; round *= 2) {
+    SmallVector<Value> next;
+    for (int row = 0; row < size; ++row) {
+      int source = row / segment * segment + row % segment / 2;
+      next.push_back(shuffle(builder, rows[source], rows[source + segment / 2],
+                             size, [&](int lane) {
+                               return lane / segment * segment +
+                                      lane % segment / 2 +
+                                      row % 2 * segment / 2 + lane % 2 * size;
+                             }));
+    }
+    rows = std::move(next);
+  }
+  // Then the blocks change places across the diagonal.
+  for (int span = segment; span < size; span *= 2) {
+    SmallVector<Value> next;
+    for (int row = 0; row < size; ++row)
+      next.push_back(shuffle(
+          builder, rows[row & ~span], rows[row | span], size, [&](int lane) {
+            return (lane & ~span) + (row & span) + (lane & span ? size : 0);
+          }));
+    rows = std::move(next);
+  }
+  return rows;
+}
+
+Value foldLanes(ImplicitLocOpBuilder &builder, Value vector,
+                function_ref<Value(Value, Value)> combine) {
+  int size = cast<VectorType>(vector.getType()).getNumElements();
+  for (int span = size / 2; span > 0; span /= 2)
+    vector = combine(vector, shuffle(builder, vector, vector, size,
+                                     [&](int lane) { return lane ^ span; }));
+  return vector::ExtractOp::create(builder, vector, 0);
+}
+
+} // namespace tenure::nest

@@ -1,0 +1,233 @@
+#include "Schedule/TileEmitter.h"
+
+#include "Schedule/Threads.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace tenure::nest {
+
+/// Several chunks for each worker even out unequal work.
+static constexpr int64_t chunksPerWorker = 4;
+
+SmallVector<Value> TileEmitter::createUndefined(ArrayId holder) {
+  Type type = model.arrays[holder].elementType;
+  Variation variation = tile.locals.lookup(holder);
+  if (variation.byColumn)
+    type = VectorType::get(tile.lanes, type);
+  return SmallVector<Value>(tile.getCount(variation), createPoison(type));
+}
+
+/// Runs `emit` with `extra`, and the arrays local to the loops under `root`
+/// that no thread has to have for itself, allocated.
+void TileEmitter::withScratch(const Loop &root, ArrayRef<ArrayId> extra,
+                              function_ref<void()> emit) {
+  SmallVector<std::pair<ArrayId, Value>> scratch;
+  auto add = [&](ArrayId array, int64_t lanes) {
+    scratch.emplace_back(array, storage.lookup(array));
+    allocate(array, lanes);
+  };
+  SmallVector<VarId> inner;
+  auto visit = [&](auto &self, const Loop &loop) -> void {
+    inner.push_back(loop.var);
+    for (ArrayId local : loop.locals) {
+      Array &array = model.arrays[local];
+      if (array.isRegister() || storage.contains(local) ||
+          llvm::any_of(array.shape, [&](const Expr &size) {
+            return model.space.anyLeaf(size, [&](VarId var) {
+              return llvm::is_contained(inner, var);
+            });
+          }))
+        continue;
+      // A size need not make sense if the loop never runs.
+      for (Expr &size : array.shape)
+        size = model.space.max(size, 0);
+      add(local, loop.lanes > 1 ? loop.lanes * loop.copies : 0);
+    }
+    for (const Node &child : loop.body)
+      if (child.asLoop() && !child.asLoop()->isThreaded)
+        self(self, *child.asLoop());
+    inner.pop_back();
+  };
+  for (ArrayId array : extra)
+    add(array, 0);
+  visit(visit, root);
+  emit();
+  for (auto [array, outer] : scratch) {
+    release(array);
+    if (outer)
+      storage[array] = outer;
+  }
+}
+
+void TileEmitter::emitTopLevel(const Node &node) {
+  forgetLoads();
+  const Loop *loop = node.asLoop();
+  if (loop && !loop->isThreaded)
+    withScratch(*loop, {}, [&] { emitNodes(node); });
+  else
+    emitNodes(node);
+}
+
+void TileEmitter::emitLoop(const Loop &loop) {
+  if (loop.isThreaded)
+    emitChunks(loop);
+  else if (loop.lanes > 1)
+    withScratch(loop, {}, [&] { emitTiles(loop, loop.lower, loop.upper); });
+  else
+    emitTiles(loop, loop.lower, loop.upper);
+}
+
+void TileEmitter::emitTile(const Loop &loop, int count, const Expr &used) {
+  llvm::SaveAndRestore outerTile(tile);
+  llvm::SaveAndRestore outerLanes(lastLanes);
+  llvm::SaveAndRestore outerMask(lastMask);
+  tile.enter(loop, count);
+  if (loop.lanes > 1) {
+    lastLanes = used;
+    auto type = VectorType::get(loop.lanes, builder.getI1Type());
+    if (used != loop.lanes)
+      lastMask =
+          vector::CreateMaskOp::create(builder, type, indices.emit(used));
+  }
+  emitBody(loop);
+}
+
+void TileEmitter::emitTiles(const Loop &loop, const Expr &lower,
+                            const Expr &upper) {
+  Space &space = model.space;
+  int64_t lanes = loop.lanes, size = lanes * loop.copies;
+  auto emitPart = [&](const Expr &from, const Expr &to, int64_t step, int count,
+                      const Expr &used) {
+    if (space.getRange(to - from).high > 0)
+      emitRange(loop, from, to, step, [&] { emitTile(loop, count, used); });
+  };
+  if (size == 1)
+    return emitPart(lower, upper, 1, 1, 1);
+
+  SmallVector<std::pair<const Statement *, SmallVector<Value>>> totals;
+  for (const Node &child : loop.body)
+    if (const Statement *statement = child.asStatement();
+        statement && lanes > 1 &&
+        registers.contains(statement->getTarget().array)) {
+      totals.emplace_back(statement, registers[statement->getTarget().array]);
+      startReduction(loop, *statement);
+    }
+
+  Expr extent = space.max(upper - lower, 0);
+  Expr end = lower + space.floorDiv(extent, size) * size;
+  Expr rest = extent - (end - lower);
+  emitPart(lower, end, size, loop.copies, lanes);
+  if (!rest.isConstant()) {
+    // Whole vectors need no mask, which can be slow to store under.
+    Expr last = lower + space.floorDiv(extent, lanes) * lanes;
+    if (!loop.hasInnerLoop() && lanes > 1)
+      emitPart(std::exchange(end, last), last, lanes, 1, lanes);
+    emitPart(end, upper, lanes, 1,
+             space.min(lanes, upper - Expr::of(loop.var)));
+  } else if (int64_t left = rest.getConstant()) {
+    emitPart(end, upper, size, llvm::divideCeil(left, lanes),
+             (left - 1) % lanes + 1);
+  }
+  for (auto &[statement, before] : totals)
+    finishReduction(loop, *statement, before);
+}
+
+/// The work of `loop` at run time, with inner loops as long as in middle trips.
+Value TileEmitter::emitWork(const Loop &loop,
+                            llvm::DenseMap<VarId, Expr> &middles) {
+  Space &space = model.space;
+  auto resolve = [&](const Expr &expr) {
+    return space.substitute(expr, [&](VarId var) {
+      auto entry = middles.find(var);
+      return entry == middles.end() ? nullptr : &entry->second;
+    });
+  };
+  Expr lower = resolve(loop.lower), upper = resolve(loop.upper);
+  middles[loop.var] = space.floorDiv(lower + upper, 2);
+  double own = 0;
+  for (const Node &child : loop.body)
+    own += child.asLoop() ? 0 : estimateWork(space, child);
+  Value work = indices.emit(int64_t(own));
+  for (const Node &child : loop.body)
+    if (const Loop *inner = child.asLoop())
+      work =
+          builder.createOrFold<arith::AddIOp>(work, emitWork(*inner, middles));
+  return builder.createOrFold<arith::MulIOp>(
+      work, indices.emit(space.max(upper - lower, 0)));
+}
+
+Value TileEmitter::emitChunkCount(const Loop &loop, const Expr &tiles) {
+  // The cycles of the guessed sizes, scaled to the real ones.
+  Node node = {loop};
+  double workPerChunk = estimateWork(model.space, node) /
+                        estimateCycles(model, target, node) * cyclesPerChunk;
+  llvm::DenseMap<VarId, Expr> middles;
+  Value count = builder.createOrFold<arith::DivUIOp>(
+      emitWork(loop, middles), indices.emit(int64_t(workPerChunk) + 1));
+
+  Value workers = arith::IndexCastOp::create(
+      builder, builder.getIndexType(),
+      func::CallOp::create(builder, workerCountName, builder.getI64Type())
+          .getResult(0));
+  // Each chunk of a sliding loop pays for warming up.
+  Value most = arith::MulIOp::create(
+      builder, workers, indices.emit(loop.warmUp ? 1 : chunksPerWorker));
+  Value isAlone = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                        workers, indices.emit(1));
+  most = arith::SelectOp::create(builder, isAlone, workers, most);
+  if (target.threads)
+    most = arith::MinUIOp::create(builder, most, indices.emit(target.threads));
+  for (Value limit : {most, indices.emit(tiles)})
+    count = builder.createOrFold<arith::MinUIOp>(count, limit);
+  return builder.createOrFold<arith::MaxUIOp>(count, indices.emit(1));
+}
+
+void TileEmitter::emitChunks(const Loop &loop) {
+  Space &space = model.space;
+  int64_t size = loop.lanes * loop.copies;
+  Expr tiles = space.ceilDiv(space.max(loop.getExtent(), 0), size);
+  Value count = emitChunkCount(loop, tiles), tileCount = indices.emit(tiles);
+  SmallVector<Value> bounds = {indices.emit(0), count, indices.emit(1)};
+  auto chunks =
+      scf::ParallelOp::create(builder, bounds[0], bounds[1], bounds[2]);
+  chunks->setAttr(threadedAttrName, builder.getUnitAttr());
+
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(chunks.getBody());
+  IndexEmitter::Scope scope(indices);
+  auto getStart = [&](Value chunk) {
+    return loop.lower +
+           space.getSymbol(arith::DivUIOp::create(
+               builder, arith::MulIOp::create(builder, chunk, tileCount),
+               count)) *
+               size;
+  };
+  Value chunk = chunks.getInductionVars()[0];
+  Expr lower = getStart(chunk);
+  Expr upper = getStart(arith::AddIOp::create(builder, chunk, indices.emit(1)));
+  forgetLoads();
+  withScratch(loop, getWindows(model, loop), [&] {
+    if (loop.warmUp) {
+      llvm::SaveAndRestore warming(warmingUp, &loop);
+      emitTiles(loop, space.max(lower - loop.warmUp, loop.lower), lower);
+    }
+    if (!loop.getExtent().isConstant())
+      return emitTiles(loop, lower, space.min(upper, loop.upper));
+    // The last chunk also has the remainder, whose size is known.
+    Expr end = loop.lower + loop.getExtent().getConstant() / size * size;
+    emitRange(loop, lower, space.min(upper, end), size,
+              [&] { emitTile(loop, loop.copies, loop.lanes); });
+    if (int64_t left = (loop.upper - end).getConstant())
+      emitRange(loop, end, space.min(upper, loop.upper), size, [&] {
+        emitTile(loop, llvm::divideCeil(left, loop.lanes),
+                 (left - 1) % loop.lanes + 1);
+      });
+  });
+  forgetLoads();
+}
+
+} // namespace tenure::nest

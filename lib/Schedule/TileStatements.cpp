@@ -1,0 +1,284 @@
+// The part of TileEmitter that writes one statement for a whole tile.
+
+#include "Schedule/Shuffles.h"
+#include "Schedule/Threads.h"
+#include "Schedule/TileEmitter.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+
+namespace tenure::nest {
+
+Value TileEmitter::toVector(Value value) {
+  if (isa<VectorType>(value.getType()))
+    return value;
+  return vector::BroadcastOp::create(
+      builder, VectorType::get(tile.lanes, value.getType()), value);
+}
+
+Value TileEmitter::extractLane(Value value, const Expr &lane) {
+  if (!isa<VectorType>(value.getType()))
+    return value;
+  if (lane.isConstant())
+    return vector::ExtractOp::create(builder, value, lane.getConstant());
+  return vector::ExtractOp::create(builder, value,
+                                   OpFoldResult(indices.emit(lane)));
+}
+
+Expr TileEmitter::moveTo(const Expr &expr, Place place, const Expr &lane) {
+  Expr moved = expr;
+  auto shift = [&](const Loop *loop, const Expr &offset) {
+    if (loop && offset != 0)
+      moved = model.space.substitute(moved, loop->var,
+                                     Expr::of(loop->var) + offset);
+  };
+  shift(tile.rowLoop, place.row);
+  shift(tile.columnLoop, lane + place.column * tile.lanes);
+  return moved;
+}
+
+/// Unused lanes repeat the last one in use, so that their addresses are valid.
+Expr TileEmitter::clampLane(Place place, int lane) {
+  return lastMask && place.column + 1 == tile.columns && lane > 0
+             ? model.space.min(lane, lastLanes - 1)
+             : lane;
+}
+
+Value TileEmitter::getMask(Place place, const Access &access) {
+  bool isPanel = tile.locals.lookup(access.array).byColumn;
+  return place.column + 1 == tile.columns && !isPanel ? lastMask : nullptr;
+}
+
+Value &TileEmitter::getRegister(ArrayId holder, Place place) {
+  SmallVector<Value> &values = registers[holder];
+  Variation variation = tile.locals.lookup(holder);
+  int perRow = values.size() / (variation.byRow ? tile.rows : 1);
+  return values[(variation.byRow ? place.row * perRow : 0) +
+                (variation.byColumn ? place.column : 0)];
+}
+
+SmallVector<Value> TileEmitter::emitSubscripts(Progress &progress,
+                                               const Access &access,
+                                               Place place, const Expr &lane) {
+  SmallVector<Value> subscripts;
+  for (const Expr &subscript : access.subscripts)
+    subscripts.push_back(indices.emit(moveTo(subscript, place, lane)));
+  for (auto [subscript, addend] : llvm::zip(subscripts, access.addends))
+    if (addend >= 0)
+      subscript = builder.createOrFold<arith::AddIOp>(
+          extractLane(getValue(progress, addend, place), lane), subscript);
+  return subscripts;
+}
+
+/// Where the vector starts that `access` walks in the trips of the loop
+/// `along`.
+std::pair<Value, SmallVector<Value>>
+TileEmitter::emitVectorAddress(Progress &progress, const Access &access,
+                               Place place, VarId along, const Expr &lane) {
+  Value memref = getStorage(access.array);
+  bool isPanel = tile.locals.lookup(access.array).byColumn;
+  if (!isPanel &&
+      (model.space.getSlope(access.subscripts.back(), along) != 1 ||
+       llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) {
+         return model.space.dependsOn(expr, along);
+       }))) {
+    ReassociationIndices all =
+        llvm::to_vector<2>(llvm::seq<int64_t>(access.subscripts.size()));
+    return {memref::CollapseShapeOp::create(
+                builder, memref, ArrayRef<ReassociationIndices>(&all, 1)),
+            {indices.emit(moveTo(*getFlatIndex(model, access), place, lane))}};
+  }
+  SmallVector<Value> subscripts = emitSubscripts(progress, access, place, lane);
+  if (isPanel)
+    subscripts.push_back(indices.emit(place.column * tile.lanes));
+  return {memref, subscripts};
+}
+
+TileEmitter::LoadKey TileEmitter::getLoadKey(const Access &access,
+                                             Place place) {
+  LoadKey key = {access.array, {}};
+  for (const Expr &subscript : access.subscripts)
+    key.second.append({moveTo(subscript, place), moveTo(subscript, place, 1)});
+  if (tile.locals.lookup(access.array).byColumn)
+    key.second.push_back(place.column);
+  if (getMask(place, access) &&
+      tile.getVariation(model.space, access, {}).byColumn)
+    key.second.push_back(lastLanes);
+  return key;
+}
+
+Value TileEmitter::emitIndex(const Expr &index, Place place) {
+  if (!tile.getVariation(model.space, index).byColumn)
+    return indices.emit(moveTo(index, place));
+  auto type = VectorType::get(tile.lanes, builder.getIndexType());
+  if (std::optional<int64_t> slope =
+          model.space.getSlope(index, tile.columnLoop->var)) {
+    auto offsets =
+        llvm::map_to_vector(llvm::seq<int64_t>(tile.lanes),
+                            [&](int64_t lane) { return lane * *slope; });
+    Value start = toVector(indices.emit(moveTo(index, place)));
+    return arith::AddIOp::create(
+        builder, start,
+        arith::ConstantOp::create(builder,
+                                  builder.getIndexVectorAttr(offsets)));
+  }
+  auto lanes = llvm::map_to_vector(llvm::seq(tile.lanes), [&](int lane) {
+    return indices.emit(moveTo(index, place, clampLane(place, lane)));
+  });
+  return vector::FromElementsOp::create(builder, type, lanes);
+}
+
+Value TileEmitter::emitGather(Progress &progress, const Step &step,
+                              Place place) {
+  const Access &access = step.access;
+  auto type = VectorType::get(tile.lanes, step.type);
+  SmallVector<Value> parts;
+  if (!tile.readsAcross(model, access)) {
+    for (int lane = 0; lane < tile.lanes; ++lane)
+      parts.push_back(memref::LoadOp::create(
+          builder, getStorage(access.array),
+          emitSubscripts(progress, access, place, clampLane(place, lane))));
+    return vector::FromElementsOp::create(builder, type, parts);
+  }
+  Place corner = {place.row / tile.lanes * tile.lanes, place.column};
+  for (int lane = 0; lane < tile.lanes; ++lane) {
+    auto [memref, subscripts] = emitVectorAddress(
+        progress, access, corner, tile.rowLoop->var, clampLane(place, lane));
+    parts.push_back(vector::LoadOp::create(builder, type, memref, subscripts));
+  }
+  parts = transpose(builder, std::move(parts));
+  for (auto [row, part] : llvm::enumerate(parts))
+    loaded[getLoadKey(access, {corner.row + int(row), place.column})] = part;
+  return parts[place.row - corner.row];
+}
+
+Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
+  const Access &access = step.access;
+  if (model.arrays[access.array].isRegister())
+    return getRegister(access.array, place);
+  std::optional<LoadKey> key;
+  if (access.isAffine())
+    if (auto entry = loaded.find(key.emplace(getLoadKey(access, place)));
+        entry != loaded.end())
+      return entry->second;
+
+  Value value;
+  Walk walk = tile.getColumnWalk(model, access, progress.variations);
+  if (walk == Walk::Still) {
+    value = memref::LoadOp::create(builder, getStorage(access.array),
+                                   emitSubscripts(progress, access, place));
+  } else if (walk == Walk::Scattered) {
+    value = emitGather(progress, step, place);
+  } else {
+    auto type = VectorType::get(tile.lanes, step.type);
+    auto [memref, subscripts] =
+        emitVectorAddress(progress, access, place, tile.columnLoop->var);
+    if (Value mask = getMask(place, access))
+      value = vector::MaskedLoadOp::create(
+          builder, type, memref, subscripts, mask,
+          arith::ConstantOp::create(builder, builder.getZeroAttr(type)));
+    else
+      value = vector::LoadOp::create(builder, type, memref, subscripts);
+  }
+  if (key)
+    loaded[*key] = value;
+  return value;
+}
+
+/// Runs the op of `step`, on vectors if some operand is one.
+Value TileEmitter::compute(const Step &step, SmallVector<Value> operands) {
+  auto isVector = [](Value value) { return isa<VectorType>(value.getType()); };
+  const Value *vector = llvm::find_if(operands, isVector);
+  if (vector == operands.end())
+    return emitCompute(step, operands);
+  auto type = cast<VectorType>(vector->getType());
+  for (Value &operand : operands)
+    if (!isVector(operand))
+      operand = vector::BroadcastOp::create(
+          builder, type.clone(operand.getType()), operand);
+  Value value = emitCompute(step, operands);
+  for (Value result : value.getDefiningOp()->getResults())
+    result.setType(type.clone(result.getType()));
+  return value;
+}
+
+Value TileEmitter::getValue(Progress &progress, int position, Place place) {
+  Variation variation = progress.variations[position];
+  place = {variation.byRow ? place.row : 0,
+           variation.byColumn ? place.column : 0};
+  std::tuple key(position, place.row, place.column);
+  if (Value known = progress.values.lookup(key))
+    return known;
+  const Step &step = progress.statement.steps[position];
+  Value value;
+  if (step.kind == Step::Kind::Outer)
+    value = replacements.lookupOrDefault(step.value);
+  else if (step.kind == Step::Kind::Index)
+    value = emitIndex(step.getIndex(), place);
+  else if (step.kind == Step::Kind::Load)
+    value = emitLoad(progress, step, place);
+  else
+    value = compute(step, llvm::map_to_vector(step.operands, [&](int operand) {
+                      return getValue(progress, operand, place);
+                    }));
+  return progress.values[key] = value;
+}
+
+void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
+  const Access &access = progress.statement.getTarget();
+  Walk walk = tile.getColumnWalk(model, access, progress.variations);
+  if (walk == Walk::Unit) {
+    auto [memref, subscripts] =
+        emitVectorAddress(progress, access, place, tile.columnLoop->var);
+    if (Value mask = getMask(place, access))
+      vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
+    else
+      vector::StoreOp::create(builder, value, memref, subscripts);
+    return;
+  }
+  for (int count = 0; count < tile.lanes; ++count) {
+    Expr lane = clampLane(place, count);
+    if (lane.isConstant() && lane != count)
+      break;
+    Value element = extractLane(value, lane);
+    memref::StoreOp::create(builder, element, getStorage(access.array),
+                            emitSubscripts(progress, access, place, lane));
+  }
+}
+
+void TileEmitter::emitStatement(const Statement &statement) {
+  if (warmingUp && !isWarmUp(model, *warmingUp, statement))
+    return;
+  if (!tile.rowLoop && !tile.columnLoop)
+    return Emitter::emitStatement(statement);
+  Progress progress = {statement, tile.getVariations(model.space, statement),
+                       decltype(Progress::values)()};
+  if (tile.isReduction(model, statement))
+    return getAssociativeOp(statement) ? emitPartialTotals(progress)
+                                       : emitOrderedTotals(progress);
+
+  const Access &target = statement.getTarget();
+  bool isRegister = model.arrays[target.array].isRegister();
+  SmallVector<std::pair<LoadKey, Value>> stored;
+  for (int row = 0; row < tile.rows; ++row)
+    for (int column = 0; column < tile.columns; ++column) {
+      Place place = {row, column};
+      Value value = getValue(progress, statement.operands[0], place);
+      if (tile.columnLoop)
+        value = toVector(value);
+      if (isRegister)
+        getRegister(target.array, place) = value;
+      else
+        emitStore(progress, value, place);
+      if (!isRegister && target.isAffine())
+        stored.emplace_back(getLoadKey(target, place), value);
+    }
+  std::erase_if(loaded, [&](const auto &entry) {
+    ArrayId array = entry.first.first;
+    return array == target.array || model.mayOverlap(array, target.array);
+  });
+  loaded.insert(stored.begin(), stored.end());
+}
+
+} // namespace tenure::nest
