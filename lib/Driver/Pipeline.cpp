@@ -80,14 +80,10 @@ static void addTasks(OpPassManager &passes) {
 
 /// Leaves scf, arith, math, 1-D transfers, and plain loads and stores.
 static void addLoopLowering(OpPassManager &passes) {
-  passes.addPass(createConvertBufferizationToMemRefPass());
   passes.nest<func::FuncOp>().addPass(vector::createLowerVectorMaskPass());
   passes.nest<func::FuncOp>().addPass(
       vector::createLowerVectorMultiReductionPass());
   OpPassManager &function = eachFunction(passes);
-  function.addPass(memref::createExpandReallocPass());
-  function.addPass(createLowerCopiesPass());
-  function.addPass(createConvertLinalgToLoopsPass());
   function.addPass(createConvertComplexToStandardPass());
   function.addPass(memref::createExpandOpsPass());
   function.addPass(affine::createAffineExpandIndexOpsPass());
@@ -99,6 +95,11 @@ static void addLoopLowering(OpPassManager &passes) {
 }
 
 static void addBack(OpPassManager &passes, const Target &target) {
+  passes.addPass(createConvertBufferizationToMemRefPass());
+  OpPassManager &toLoops = eachFunction(passes);
+  toLoops.addPass(memref::createExpandReallocPass());
+  toLoops.addPass(createConvertLinalgToLoopsPass());
+  toLoops.addPass(createLowerCopiesPass());
   passes.addPass(createOutlinePass());
   addLoopLowering(passes);
   passes.addPass(createLowerMathPass(
