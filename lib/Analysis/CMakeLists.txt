@@ -1,8 +1,15 @@
 tenure_library(Analysis
   SOURCES
+    Addresses.cpp
+    BufferFlow.cpp
+    Completion.cpp
     Effects.cpp
     FlowGraph.cpp
+    Junctions.cpp
+    Lifetimes.cpp
+    OpRules.cpp
     Overlap.cpp
     ReleasePoints.cpp
     Roots.cpp
+    TrivialLanes.cpp
   LINK TenureDialect)

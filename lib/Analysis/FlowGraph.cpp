@@ -106,8 +106,7 @@ private:
       graph.opSlots[&op] = addSlot(&op);
       if (isSelection(&op))
         node = addSelection(&op, node);
-      else if (op.getNumRegions() != 0 &&
-               !op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+      else if (op.getNumRegions() != 0 && !isa<FunctionOpInterface>(op))
         llvm::append_range(scopes, llvm::make_pointer_range(op.getRegions()));
     }
     if (block.mightHaveTerminator())

@@ -23,6 +23,12 @@ bool isSelection(mlir::Operation *op);
 /// The graph does not follow changes to the IR. Unreachable blocks are left
 /// out.
 class FlowGraph {
+  /// An op, or the start of a node.
+  struct Slot {
+    mlir::Operation *op;
+    unsigned node;
+  };
+
 public:
   /// Blocks for which `isIgnored` holds are left out, with the edges into them.
   explicit FlowGraph(mlir::Operation *function,
@@ -71,6 +77,14 @@ public:
     return slots[point / pointsPerSlot].node;
   }
   const Node &getNode(unsigned index) const { return nodes[index]; }
+  llvm::ArrayRef<Node> getNodes() const { return nodes; }
+  /// The ops of `node`, in order.
+  auto getOps(const Node &node) const {
+    return llvm::map_range(llvm::ArrayRef(slots)
+                               .take_front(node.end / pointsPerSlot + 1)
+                               .drop_front(node.begin / pointsPerSlot + 1),
+                           [](const Slot &slot) { return slot.op; });
+  }
   const Node &getNodeAt(Point point) const {
     return nodes[getNodeIndex(point)];
   }
@@ -97,12 +111,6 @@ public:
 private:
   class Builder;
   static constexpr unsigned pointsPerSlot = 3;
-
-  /// An op, or the start of a node.
-  struct Slot {
-    mlir::Operation *op;
-    unsigned node;
-  };
 
   std::vector<Slot> slots;
   std::vector<Node> nodes;

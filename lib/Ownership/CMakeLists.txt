@@ -1,3 +1,17 @@
 tenure_library(Ownership PASSES
-  SOURCES Dealloc.cpp
+  SOURCES
+    Allocators.cpp
+    Boundary.cpp
+    Buffers.cpp
+    Dealloc.cpp
+    Emission.cpp
+    EmitFrees.cpp
+    EmitHolds.cpp
+    Normalize.cpp
+    Plan.cpp
+    Program.cpp
+    ReleaseMerger.cpp
+    Sharing.cpp
+    Summaries.cpp
+    Widening.cpp
   LINK TenureAnalysis TenureReport)

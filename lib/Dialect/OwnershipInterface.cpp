@@ -1,0 +1,3 @@
+#include "tenure/Dialect/OwnershipInterface.h"
+
+#include "tenure/Dialect/OwnershipInterface.cpp.inc"
