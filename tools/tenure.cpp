@@ -7,6 +7,7 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace tenure;
@@ -16,15 +17,19 @@ static cl::SubCommand runCommand("run", "Compile a program and run it");
 static cl::SubCommand
     buildCommand("build",
                  "Compile to an executable, a shared library or an object");
-static cl::SubCommandGroup everyCommand{&runCommand, &buildCommand};
+static cl::SubCommand
+    explainCommand("explain", "Say what was fused and freed, where, and why");
+static cl::SubCommandGroup everyCommand{&runCommand, &buildCommand,
+                                        &explainCommand};
+static cl::SubCommandGroup runAndBuild{&runCommand, &buildCommand};
 static cl::OptionCategory category("Tenure options");
 
-static cl::opt<std::string> input(cl::Positional, cl::Required,
+static cl::opt<std::string> input(cl::Positional, cl::init("-"),
                                   cl::desc("FILE (- for standard input)"),
                                   cl::sub(everyCommand), cl::cat(category));
 static cl::opt<std::string> entry("e", cl::init("main"), cl::value_desc("NAME"),
                                   cl::desc("Function to run (default: main)"),
-                                  cl::sub(everyCommand), cl::cat(category));
+                                  cl::sub(runAndBuild), cl::cat(category));
 static cl::opt<unsigned>
     optLevel("O", cl::Prefix, cl::init(2), cl::value_desc("0..3"),
              cl::desc("Optimisation level (default: 2); 0 only frees buffers"),
@@ -41,10 +46,21 @@ static cl::opt<unsigned> threads(
 static cl::opt<bool> fastMath("fast-math",
                               cl::desc("Allow FMA and reassociation"),
                               cl::sub(everyCommand), cl::cat(category));
+static cl::opt<std::string>
+    features("mattr", cl::value_desc("+a,-b"),
+             cl::desc("Processor features to add or remove"),
+             cl::sub(everyCommand), cl::cat(category));
+static cl::opt<Sanitizer> sanitizer(
+    "sanitize", cl::init(Sanitizer::None),
+    cl::desc("Instrument the generated code"),
+    cl::values(clEnumValN(Sanitizer::Address, "address",
+                          "find bad accesses and leaks"),
+               clEnumValN(Sanitizer::Thread, "thread", "find data races")),
+    cl::sub(runAndBuild), cl::cat(category));
 static cl::list<std::string> sharedLibraries(
     "shared-libs", cl::CommaSeparated, cl::value_desc("PATH,..."),
     cl::desc("Libraries that define the program's external functions"),
-    cl::sub(everyCommand), cl::cat(category));
+    cl::sub(runAndBuild), cl::cat(category));
 static cl::opt<bool>
     printPasses("print-passes",
                 cl::desc("Print the IR after each pass that changes it"),
@@ -60,10 +76,42 @@ static cl::opt<std::string>
 static cl::opt<Emit>
     emit("emit", cl::init(Emit::Binary),
          cl::desc("Write text instead, by default to standard output"),
-         cl::values(clEnumValN(Emit::MLIR, "mlir", "MLIR's LLVM dialect"),
+         cl::values(clEnumValN(Emit::Loops, "loops",
+                               "optimised MLIR, before lowering"),
+                    clEnumValN(Emit::MLIR, "mlir", "MLIR's LLVM dialect"),
                     clEnumValN(Emit::LLVM, "llvm", "optimised LLVM IR"),
                     clEnumValN(Emit::Assembly, "asm", "assembly")),
          cl::sub(buildCommand), cl::cat(category));
+
+static cl::opt<std::string>
+    header("header", cl::value_desc("FILE"),
+           cl::desc("Also write a C header for the public functions"),
+           cl::sub(buildCommand), cl::cat(category));
+
+static cl::list<std::string>
+    inputs("input", cl::value_desc("DATA"),
+           cl::desc("The next argument: a.npy, 4x8xf32=random, 4xi32=7 or 2.5"),
+           cl::sub(runCommand), cl::cat(category));
+static cl::list<std::string>
+    outputs("output", cl::value_desc("FILE.npy"),
+            cl::desc("Save the next result; argN=FILE.npy saves argument N"),
+            cl::sub(runCommand), cl::cat(category));
+static cl::opt<bool>
+    benchmark("benchmark", cl::desc("Print time, peak heap and allocations"),
+              cl::sub(runCommand), cl::cat(category));
+static cl::opt<bool>
+    verify("verify", cl::desc("Also run the program as written, and compare"),
+           cl::sub(runCommand), cl::cat(category));
+static cl::opt<std::string> resultType(
+    "entry-point-result", cl::value_desc("TYPE"),
+    cl::desc("Print the result as mlir-runner does: void, i32, i64 or f32"),
+    cl::sub(runCommand), cl::cat(category));
+
+static cl::opt<bool> json("json", cl::desc("Print JSON"),
+                          cl::sub(explainCommand), cl::cat(category));
+static cl::opt<std::string> html("html", cl::value_desc("FILE"),
+                                 cl::desc("Write one self-contained page"),
+                                 cl::sub(explainCommand), cl::cat(category));
 
 static std::string findLibraryFolder(const char *argument) {
   llvm::SmallString<128> path(llvm::sys::fs::getMainExecutable(
@@ -83,6 +131,10 @@ int main(int argc, char **argv) {
     cl::HideUnrelatedOptions(category, *command);
   cl::ParseCommandLineOptions(
       argc, argv, "Compiles MLIR programs of loops, buffers and async tasks\n");
+  if (!runCommand && !buildCommand && !explainCommand)
+    return refuse("name a command: run, build or explain; see 'tenure --help'");
+  if (!input.getNumOccurrences() && llvm::sys::Process::StandardInIsUserInput())
+    return refuse("name the input file");
   if (optLevel > 3)
     return refuse("-O takes a level from 0 to 3");
   if (threads.getNumOccurrences() && threads == 0)
@@ -91,18 +143,19 @@ int main(int argc, char **argv) {
   CommonOptions common;
   common.input = input;
   common.entry = entry;
-  common.pipeline = {cpu, threads, optLevel, fastMath};
+  common.pipeline = {cpu, threads, optLevel, fastMath, features};
+  common.sanitizer = sanitizer;
   common.sharedLibraries = sharedLibraries;
   common.libraryFolder = findLibraryFolder(argv[0]);
   common.printPasses = printPasses;
   common.timePasses = timePasses;
 
   if (runCommand)
-    return run(common, {});
-  if (buildCommand) {
-    if (output.empty() && emit == Emit::Binary)
-      return refuse("name the output with -o");
-    return build(common, {output.empty() ? "-" : output.getValue(), emit, ""});
-  }
-  return refuse("name a command: run or build; see 'tenure --help'");
+    return run(common, {inputs, outputs, resultType, benchmark, verify});
+  if (explainCommand)
+    return explain(common, {json, html});
+  if (output.empty() && emit == Emit::Binary)
+    return refuse("name the output with -o");
+  return build(common,
+               {output.empty() ? "-" : output.getValue(), emit, header});
 }

@@ -19,6 +19,10 @@ struct PipelineOptions {
   /// Level 0 frees buffers, but neither fuses, schedules nor plans memory.
   unsigned optLevel = 2;
   bool fastMath = false;
+  /// Changes to the processor's features, such as "+avx2,-fma".
+  std::string features;
+  /// Stops before tasks and loops are lowered.
+  bool stopAtLoops = false;
 };
 
 /// Adds the passes that take a module from TOSA, tensors or buffers to the LLVM

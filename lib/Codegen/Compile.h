@@ -4,6 +4,7 @@
 #define TENURE_CODEGEN_COMPILE_H
 
 #include "Codegen/LargeConstants.h"
+#include "Codegen/Sanitizer.h"
 #include "Codegen/Target.h"
 
 #include "llvm/IR/LLVMContext.h"
@@ -12,8 +13,6 @@
 namespace tenure {
 
 enum class CodeFormat { Object, Assembly, LLVMText };
-
-enum class Sanitizer { None, Address, Thread };
 
 struct CompileOptions {
   Target target;

@@ -24,6 +24,11 @@ public:
   /// Null if no library has `name`.
   void *find(llvm::StringRef name) const;
 
+  template <typename Function>
+  Function *get(llvm::StringRef name) const {
+    return reinterpret_cast<Function *>(find(name));
+  }
+
   /// Makes `name` mean `address`, whatever the libraries say.
   void interpose(llvm::StringRef name, void *address) {
     interposed[name] = address;

@@ -42,14 +42,17 @@ private:
 
 static std::vector<std::string> getLibraryFlags(const LinkOptions &options) {
   std::vector<std::string> flags{"-Wl,--as-needed", "-Wl,--gc-sections"};
-  if (options.sanitizer == Sanitizer::Address)
-    flags.emplace_back("-fsanitize=address");
-  if (options.sanitizer == Sanitizer::Thread)
-    flags.emplace_back("-fsanitize=thread");
+  std::string runtime = "libtenure_runtime";
+  if (options.sanitizer != Sanitizer::None) {
+    std::string name =
+        options.sanitizer == Sanitizer::Address ? "address" : "thread";
+    flags.push_back("-fsanitize=" + name);
+    runtime += "_" + name;
+  }
   // Calls into the runtime stay inside the library.
   if (options.shared)
     append_range(flags, ArrayRef<const char *>{"-shared", "-Wl,-Bsymbolic"});
-  flags.push_back(options.libraryFolder + "/libtenure_runtime.a");
+  flags.push_back(options.libraryFolder + "/" + runtime + ".a");
   for (const std::string &library : options.sharedLibraries) {
     SmallString<128> path(library);
     sys::fs::make_absolute(path);

@@ -65,7 +65,10 @@ static Target describeHost() {
   return host;
 }
 
-static Target withVectorUnit(Target target) {
+static Target complete(Target target, StringRef changes) {
+  if (!target.features.empty() && !changes.empty())
+    target.features += ',';
+  target.features += changes;
   if (!target.triple.isX86()) {
     target.vectorRegisters = 32;
     target.hasFma = true;
@@ -82,9 +85,9 @@ static Target withVectorUnit(Target target) {
   return target;
 }
 
-llvm::Expected<Target> Target::lookUp(StringRef cpu) {
+llvm::Expected<Target> Target::lookUp(StringRef cpu, StringRef changes) {
   if (cpu.empty() || cpu == "native")
-    return withVectorUnit(describeHost());
+    return complete(describeHost(), changes);
   for (const Triple &triple :
        {Triple(llvm::sys::getProcessTriple()), Triple("x86_64-pc-linux-gnu"),
         Triple("aarch64-unknown-linux-gnu")}) {
@@ -93,7 +96,7 @@ llvm::Expected<Target> Target::lookUp(StringRef cpu) {
     Target target;
     target.triple = triple;
     target.cpu = cpu;
-    return withVectorUnit(target);
+    return complete(target, changes);
   }
   return llvm::createStringError(
       "unknown CPU '" + cpu +

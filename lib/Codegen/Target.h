@@ -17,8 +17,10 @@ namespace tenure {
 
 struct Target {
   /// Describes the x86-64 or AArch64 processor that LLVM calls `cpu`. An empty
-  /// name, or "native", means the host.
-  static llvm::Expected<Target> lookUp(llvm::StringRef cpu);
+  /// name, or "native", means the host. `changes` adds or removes features, as
+  /// in "+avx2,-fma".
+  static llvm::Expected<Target> lookUp(llvm::StringRef cpu,
+                                       llvm::StringRef changes);
 
   std::unique_ptr<llvm::TargetMachine> createMachine(unsigned optLevel) const;
 

@@ -1,7 +1,7 @@
 tenure_library(Driver PASSES
   SOURCES
-    Bufferize.cpp FastMath.cpp Pipeline.cpp PlainMemRefs.cpp PrepareTensors.cpp
-    PrepareTosa.cpp Registration.cpp
+    Bufferize.cpp FastMath.cpp PinGroups.cpp Pipeline.cpp PlainMemRefs.cpp
+    PrepareTensors.cpp PrepareTosa.cpp Registration.cpp StockNames.cpp
   LINK
     TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync
     TenureCodegen)

@@ -47,6 +47,7 @@ static void addTosaToLinalg(OpPassManager &passes) {
 
 static void addFront(OpPassManager &passes, const PipelineOptions &options) {
   passes.addPass(createSymbolDCEPass());
+  passes.addPass(createPinGroupsPass());
   addTosaToLinalg(passes);
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createBufferizePass());
@@ -119,7 +120,7 @@ static void addBack(OpPassManager &passes, const Target &target) {
 
 llvm::Error buildPipeline(OpPassManager &passes,
                           const PipelineOptions &options) {
-  llvm::Expected<Target> target = Target::lookUp(options.cpu);
+  llvm::Expected<Target> target = Target::lookUp(options.cpu, options.features);
   if (!target)
     return target.takeError();
   addFront(passes, options);
@@ -128,6 +129,8 @@ llvm::Error buildPipeline(OpPassManager &passes,
   passes.addPass(createDeallocPass());
   if (options.optLevel > 0)
     passes.addPass(createPlanMemoryPass());
+  if (options.stopAtLoops)
+    return llvm::Error::success();
   addTasks(passes);
   addBack(passes, *target);
   return llvm::Error::success();
@@ -156,8 +159,12 @@ void registerPipeline() {
         PipelineFlags flags;
         if (failed(flags.parseFromString(text)))
           return failure();
-        llvm::Error error = buildPipeline(
-            passes, {flags.cpu, flags.threads, flags.optLevel, flags.fastMath});
+        PipelineOptions options;
+        options.cpu = flags.cpu;
+        options.threads = flags.threads;
+        options.optLevel = flags.optLevel;
+        options.fastMath = flags.fastMath;
+        llvm::Error error = buildPipeline(passes, options);
         return error ? onError(toString(std::move(error))) : success();
       },
       [](function_ref<void(const detail::PassOptions &)> describe) {

@@ -1,5 +1,13 @@
 include "mlir/Pass/PassBase.td"
 
+def PinGroupsPass : Pass<"tenure-pin-groups"> {
+  let summary = "Keep CSE from merging async groups";
+  let description = [{
+    MLIR declares `async.create_group` pure, so two groups of one size would
+    become one. This turns each into `async.runtime.create_group`.
+  }];
+}
+
 def PrepareTosaPass : Pass<"tenure-prepare-tosa"> {
   let summary = "Rewrite the TOSA ops that stock's lowering misses or misfolds";
   let description = [{

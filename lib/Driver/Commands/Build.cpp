@@ -1,9 +1,9 @@
 #include "Codegen/Entry.h"
 #include "Codegen/Link.h"
+#include "Driver/Commands/Header.h"
 #include "Driver/Commands/Output.h"
 #include "Driver/Commands/Program.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
@@ -14,6 +14,10 @@ namespace tenure {
 namespace {
 enum class Product { Text, Object, SharedLibrary, Executable };
 } // namespace
+
+static bool isLinked(Product product) {
+  return product == Product::SharedLibrary || product == Product::Executable;
+}
 
 static Product getProduct(const BuildOptions &options) {
   if (options.emit != Emit::Binary)
@@ -26,7 +30,7 @@ static Product getProduct(const BuildOptions &options) {
 }
 
 static LogicalResult prepareExecutable(Program &program) {
-  func::FuncOp entry = program.selectEntry();
+  FunctionOpInterface entry = program.selectEntry();
   if (!entry)
     return failure();
   ArrayRef<Type> results = entry.getResultTypes();
@@ -64,28 +68,16 @@ static LogicalResult linkAndWrite(Program &program, LLVMProgram translated,
   return writeFile(options.output, (*file)->getBuffer(), /*executable=*/true);
 }
 
-static LogicalResult buildProgram(const CommonOptions &common,
-                                  const BuildOptions &options) {
-  for (StringRef output : {options.output, options.header})
-    if (llvm::sys::fs::is_regular_file(output) &&
-        llvm::sys::fs::equivalent(common.input, output))
-      return fail("the output '" + output + "' would replace the input");
-  Program *program = Program::load(common);
-  if (!program)
+static LogicalResult compileAndWrite(Program &program,
+                                     const CommonOptions &common,
+                                     const BuildOptions &options) {
+  const CompileOptions &compileOptions = program.getCompileOptions();
+  PipelineOptions pipeline = common.pipeline;
+  pipeline.stopAtLoops = options.emit == Emit::Loops;
+  ModuleOp module = program.getModule();
+  if (failed(program.lower(module, pipeline)))
     return failure();
-  const CompileOptions &compileOptions = program->getCompileOptions();
-  Product product = getProduct(options);
-  bool isLinked = product != Product::Text && product != Product::Object;
-  if (isLinked && !compileOptions.target.hasHostArchitecture())
-    return fail("cannot link for '" + compileOptions.target.cpu +
-                "' on this machine; build a .o");
-  if (product == Product::Executable && failed(prepareExecutable(*program)))
-    return failure();
-
-  ModuleOp module = program->getModule();
-  if (failed(program->lower(module, common.pipeline)))
-    return failure();
-  if (options.emit == Emit::MLIR) {
+  if (options.emit == Emit::Loops || options.emit == Emit::MLIR) {
     std::string text;
     llvm::raw_string_ostream(text) << module << '\n';
     return writeFile(options.output, text);
@@ -96,13 +88,39 @@ static LogicalResult buildProgram(const CommonOptions &common,
       translate(module, compileOptions.target);
   if (!translated)
     return failure();
-  if (isLinked)
-    return linkAndWrite(*program, std::move(*translated), common, options);
+  if (isLinked(getProduct(options)))
+    return linkAndWrite(program, std::move(*translated), common, options);
   CodeFormat format = options.emit == Emit::LLVM       ? CodeFormat::LLVMText
                       : options.emit == Emit::Assembly ? CodeFormat::Assembly
                                                        : CodeFormat::Object;
   return writeFile(options.output, compileWhole(std::move(*translated),
                                                 compileOptions, format));
+}
+
+static LogicalResult buildProgram(const CommonOptions &common,
+                                  const BuildOptions &options) {
+  if (failed(checkNotInput(options.output, common.input)) ||
+      failed(checkNotInput(options.header, common.input)))
+    return failure();
+  Program *program = Program::load(common);
+  if (!program)
+    return failure();
+  const CompileOptions &compileOptions = program->getCompileOptions();
+  Product product = getProduct(options);
+  if (isLinked(product) && !compileOptions.target.hasHostArchitecture())
+    return fail("cannot link for '" + compileOptions.target.cpu +
+                "' on this machine; build a .o");
+  if (product == Product::Executable && failed(prepareExecutable(*program)))
+    return failure();
+
+  if (options.header.empty())
+    return compileAndWrite(*program, common, options);
+  if (product == Product::Executable)
+    return fail("--header describes a .so or a .o, not an executable");
+  std::string header = addCInterface(program->getModule());
+  if (failed(compileAndWrite(*program, common, options)))
+    return failure();
+  return writeFile(options.header, header);
 }
 
 int build(const CommonOptions &common, const BuildOptions &options) {

@@ -4,6 +4,7 @@
 #ifndef TENURE_DRIVER_COMMANDS_COMMANDS_H
 #define TENURE_DRIVER_COMMANDS_COMMANDS_H
 
+#include "Codegen/Sanitizer.h"
 #include "tenure/Pipeline.h"
 
 #include <string>
@@ -19,13 +20,12 @@ struct CommonOptions {
   std::vector<std::string> sharedLibraries;
   /// Holds the runtime and the support library.
   std::string libraryFolder;
-  /// "", "address" or "thread".
-  std::string sanitizer;
+  Sanitizer sanitizer = Sanitizer::None;
   bool printPasses = false;
   bool timePasses = false;
 };
 
-enum class Emit { Binary, MLIR, LLVM, Assembly };
+enum class Emit { Binary, Loops, MLIR, LLVM, Assembly };
 
 struct BuildOptions {
   std::string output;

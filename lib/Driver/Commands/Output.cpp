@@ -35,6 +35,12 @@ LogicalResult fail(const Twine &message) {
 
 LogicalResult fail(Error error) { return fail(toString(std::move(error))); }
 
+LogicalResult checkNotInput(StringRef output, StringRef input) {
+  if (sys::fs::is_regular_file(output) && sys::fs::equivalent(input, output))
+    return fail("the output '" + output + "' would replace the input");
+  return success();
+}
+
 static Error writeAll(raw_fd_ostream &stream, StringRef contents) {
   stream << contents;
   stream.flush();

@@ -17,6 +17,10 @@ llvm::LogicalResult fail(llvm::Error error);
 void showProgress(const llvm::Twine &activity);
 void clearProgress();
 
+/// Fails if writing `output` would destroy `input`.
+llvm::LogicalResult checkNotInput(llvm::StringRef output,
+                                  llvm::StringRef input);
+
 /// Replaces the file at `path` in one step, or leaves it as it was. "-" is
 /// standard output.
 llvm::LogicalResult writeFile(llvm::StringRef path, llvm::StringRef contents,

@@ -5,6 +5,7 @@
 #include "tenure/Registration.h"
 
 #include "mlir/Dialect/Async/IR/Async.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/Pass.h"
@@ -73,7 +74,8 @@ void Program::print(const Diagnostic &diagnostic) const {
 }
 
 Program *Program::load(const CommonOptions &options) {
-  llvm::Expected<Target> target = Target::lookUp(options.pipeline.cpu);
+  llvm::Expected<Target> target =
+      Target::lookUp(options.pipeline.cpu, options.pipeline.features);
   if (!target) {
     (void)fail(target.takeError());
     return nullptr;
@@ -81,10 +83,7 @@ Program *Program::load(const CommonOptions &options) {
   auto *program = new Program(options);
   llvm::BuryPointer(program);
   program->compileOptions = {*target, options.pipeline.optLevel,
-                             llvm::StringSwitch<Sanitizer>(options.sanitizer)
-                                 .Case("address", Sanitizer::Address)
-                                 .Case("thread", Sanitizer::Thread)
-                                 .Default(Sanitizer::None)};
+                             options.sanitizer};
   program->module =
       readModule(options.input, program->sources, program->context).release();
   return program->module ? program : nullptr;
@@ -112,7 +111,7 @@ static func::FuncOp wrapInWait(async::FuncOp task, SymbolTable &symbols) {
   return wrapper;
 }
 
-func::FuncOp Program::selectEntry() {
+FunctionOpInterface Program::selectEntry() {
   SymbolTable symbols(module);
   auto found = symbols.lookup<FunctionOpInterface>(options.entry);
   if (!found || found.isExternal()) {
@@ -130,29 +129,35 @@ func::FuncOp Program::selectEntry() {
   }
   if (auto task = dyn_cast<async::FuncOp>(*found))
     found = wrapInWait(task, symbols);
-  auto entry = dyn_cast<func::FuncOp>(*found);
-  if (!entry) {
-    emitError(found.getLoc(), "the entry must be a func.func or an async.func");
-    return nullptr;
-  }
   for (auto symbol : module.getOps<SymbolOpInterface>())
     symbol.setPrivate();
-  entry.setPublic();
-  return entry;
+  found.setPublic();
+  return found;
 }
 
 namespace {
-struct ProgressReporter : PassInstrumentation {
+struct Observer : PassInstrumentation {
+  explicit Observer(function_ref<void(StringRef)> afterPass)
+      : afterPass(afterPass) {}
+
   void runBeforePass(Pass *pass, Operation *op) override {
     if (isa<ModuleOp>(op) && !pass->getArgument().empty())
       showProgress(pass->getArgument());
   }
+
+  void runAfterPass(Pass *pass, Operation *op) override {
+    if (afterPass && isa<ModuleOp>(op))
+      afterPass(pass->getArgument());
+  }
+
+  function_ref<void(StringRef)> afterPass;
 };
 } // namespace
 
-LogicalResult Program::lower(ModuleOp copy, const PipelineOptions &pipeline) {
+LogicalResult Program::lower(ModuleOp copy, const PipelineOptions &pipeline,
+                             function_ref<void(StringRef)> afterPass) {
   PassManager passes(&context, ModuleOp::getOperationName());
-  passes.addInstrumentation(std::make_unique<ProgressReporter>());
+  passes.addInstrumentation(std::make_unique<Observer>(afterPass));
   if (options.printPasses) {
     context.disableMultithreading();
     passes.enableIRPrinting([](Pass *, Operation *) { return false; },
@@ -166,6 +171,9 @@ LogicalResult Program::lower(ModuleOp copy, const PipelineOptions &pipeline) {
     passes.enableTiming();
   if (llvm::Error error = buildPipeline(passes, pipeline))
     return fail(std::move(error));
+  // A sanitizer's report then names lines of the program.
+  if (options.sanitizer != Sanitizer::None && !pipeline.stopAtLoops)
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
   return passes.run(copy);
 }
 

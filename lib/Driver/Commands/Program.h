@@ -26,11 +26,13 @@ public:
 
   /// Makes the entry function the only public symbol, and returns it. An
   /// `async.func` is wrapped in a function that waits for its results.
-  mlir::func::FuncOp selectEntry();
+  mlir::FunctionOpInterface selectEntry();
 
-  /// Takes `copy`, the module or a clone of it, to the LLVM dialect.
-  mlir::LogicalResult lower(mlir::ModuleOp copy,
-                            const PipelineOptions &pipeline);
+  /// Runs the pipeline on `copy`, the module or a clone of it. `afterPass` gets
+  /// the name of each module pass that has ended.
+  mlir::LogicalResult
+  lower(mlir::ModuleOp copy, const PipelineOptions &pipeline,
+        llvm::function_ref<void(llvm::StringRef)> afterPass = nullptr);
 
   /// Fails unless `libraries` define all that `translated` needs.
   static mlir::LogicalResult checkSymbols(mlir::ModuleOp lowered,

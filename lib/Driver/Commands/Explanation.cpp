@@ -1,0 +1,231 @@
+#include "Driver/Commands/Explanation.h"
+
+#include "Analysis/Effects.h"
+#include "Analysis/Roots.h"
+#include "tenure/Dialect/Tenure.h"
+
+#include "mlir/Dialect/Async/IR/Async.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+
+namespace tenure {
+
+static void normalise(Lines &lines) {
+  llvm::sort(lines);
+  lines.erase(llvm::unique(lines), lines.end());
+}
+
+Lines getLines(Location location, StringRef file) {
+  Lines lines;
+  location->walk([&](Location inner) {
+    auto place = dyn_cast<FileLineColRange>(inner);
+    if (place && place.getFilename() == file && place.getStartLine() > 0)
+      lines.push_back(place.getStartLine());
+    return WalkResult::advance();
+  });
+  normalise(lines);
+  return lines;
+}
+
+/// The op that `free` follows, leaving out the bookkeeping between them.
+static Operation *getLastWork(Operation *free) {
+  for (Operation *op = free->getPrevNode(); op; op = op->getPrevNode())
+    if (!isa<memref::DeallocOp>(op) && !isMemoryEffectFree(op))
+      return op;
+  return free->getParentOp();
+}
+
+static BufferFate findFate(memref::AllocOp alloc, StringRef file) {
+  BufferFate buffer;
+  buffer.lines = getLines(alloc.getLoc(), file);
+  llvm::raw_string_ostream(buffer.type) << alloc.getType();
+  buffer.fate = "handed on, and freed by its last owner";
+  SmallVector<Value> views{alloc};
+  while (!views.empty()) {
+    for (Operation *user : views.pop_back_val().getUsers()) {
+      if (isa<memref::DeallocOp>(user))
+        buffer.freedAfter.append(getLines(getLastWork(user)->getLoc(), file));
+      else if (isa<HoldOp>(user))
+        buffer.fate = "counted, and freed with its last user";
+      else if (user->hasTrait<OpTrait::ReturnLike>() &&
+               isa<FunctionOpInterface>(user->getParentOp()))
+        buffer.fate = "returned to the caller";
+      for (Value result : user->getResults())
+        if (isBuffer(result) && getViewSource(result))
+          views.push_back(result);
+    }
+  }
+  normalise(buffer.freedAfter);
+  if (!buffer.freedAfter.empty())
+    buffer.fate = "freed";
+  return buffer;
+}
+
+std::vector<BufferFate> findBufferFates(ModuleOp module, StringRef file) {
+  std::vector<BufferFate> buffers;
+  module.walk([&](memref::AllocOp alloc) {
+    if (!alloc->getParentOfType<FunctionOpInterface>()->hasAttr("tenure.plain"))
+      buffers.push_back(findFate(alloc, file));
+  });
+  return buffers;
+}
+
+namespace {
+class HeapProfiler {
+public:
+  explicit HeapProfiler(ModuleOp module) : symbols(module), layout(module) {}
+
+  struct Summary {
+    HeapProfile profile;
+    /// Bytes that are live now; at the end, those that the function returns.
+    int64_t live = 0;
+  };
+
+  Summary summarise(FunctionOpInterface function) {
+    // A recursive call finds the empty summary.
+    auto [known, isNew] = summaries.try_emplace(function);
+    if (!isNew)
+      return known->second;
+    Summary summary;
+    visit(function.getFunctionBody(), summary);
+    return summaries[function] = summary;
+  }
+
+private:
+  void change(Summary &summary, int64_t bytes) {
+    summary.live = std::max<int64_t>(summary.live + bytes, 0);
+    summary.profile.steps.push_back(summary.live);
+    summary.profile.peak = std::max(summary.profile.peak, summary.live);
+  }
+
+  /// 0 if not known.
+  int64_t getBytes(Value buffer) {
+    auto type = dyn_cast<MemRefType>(getRoot(buffer).getType());
+    if (!type || !type.hasStaticShape() ||
+        !isa<IntegerType, IndexType, FloatType, VectorType, ComplexType>(
+            type.getElementType()))
+      return 0;
+    return type.getNumElements() * layout.getTypeSize(type.getElementType());
+  }
+
+  void visitCall(CallOpInterface call, Summary &summary) {
+    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+    auto callee =
+        name ? symbols.lookup<FunctionOpInterface>(name.getLeafReference())
+             : nullptr;
+    if (!callee || callee.isExternal() || callee->hasAttr("tenure.plain"))
+      return;
+    Summary inner = summarise(callee);
+    summary.profile.isPartial |= inner.profile.isPartial;
+    // Beyond this length a timeline shows only the peak of each call.
+    constexpr size_t mostSteps = 10000;
+    if (summary.profile.steps.size() + inner.profile.steps.size() > mostSteps)
+      inner.profile.steps = {inner.profile.peak, inner.live};
+    int64_t outside = summary.live;
+    for (int64_t step : inner.profile.steps)
+      change(summary, outside + step - summary.live);
+  }
+
+  void visit(Region &region, Summary &summary) {
+    for (Operation &op : region.getOps()) {
+      if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
+        summary.profile.isPartial |= !alloc.getType().hasStaticShape();
+        change(summary, getBytes(alloc));
+      } else if (auto free = dyn_cast<memref::DeallocOp>(op)) {
+        change(summary, -getBytes(free.getMemref()));
+      } else if (auto call = dyn_cast<CallOpInterface>(op)) {
+        visitCall(call, summary);
+      }
+      // Regions are alternatives, of which the one that changes most counts.
+      int64_t before = summary.live, after = before;
+      for (Region &inner : op.getRegions()) {
+        summary.live = before;
+        visit(inner, summary);
+        if (std::abs(summary.live - before) > std::abs(after - before))
+          after = summary.live;
+      }
+      summary.live = after;
+    }
+  }
+
+  SymbolTable symbols;
+  DataLayout layout;
+  DenseMap<Operation *, Summary> summaries;
+};
+} // namespace
+
+llvm::MapVector<StringAttr, HeapProfile> profileHeap(ModuleOp module) {
+  HeapProfiler profiler(module);
+  llvm::MapVector<StringAttr, HeapProfile> profiles;
+  for (auto function : module.getOps<FunctionOpInterface>())
+    if (!function.isExternal())
+      profiles[function.getNameAttr()] = profiler.summarise(function).profile;
+  return profiles;
+}
+
+std::vector<Task> findTasks(ModuleOp module, StringRef file) {
+  std::vector<Task> tasks;
+  DenseMap<Operation *, unsigned> indices;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!isa<async::ExecuteOp, async::CallOp>(op))
+      return;
+    SetVector<unsigned> waitsFor;
+    op->walk([&](Operation *inner) {
+      for (Value operand : inner->getOperands())
+        if (auto found = indices.find(operand.getDefiningOp());
+            found != indices.end())
+          waitsFor.insert(found->second);
+    });
+    indices[op] = tasks.size();
+    tasks.push_back({getLines(op->getLoc(), file), llvm::to_vector(waitsFor)});
+  });
+  return tasks;
+}
+
+std::string formatBytes(int64_t bytes) {
+  if (bytes < 10 << 10)
+    return llvm::formatv("{0} bytes", bytes);
+  return bytes < 10 << 20 ? llvm::formatv("{0:F1} KiB", bytes / 0x1p10)
+                          : llvm::formatv("{0:F1} MiB", bytes / 0x1p20);
+}
+
+static std::string listLines(ArrayRef<unsigned> lines) {
+  constexpr size_t mostLines = 8;
+  ArrayRef<unsigned> shown = lines.take_front(mostLines);
+  return llvm::formatv("line{0} {1}{2}", lines.size() > 1 ? "s" : "",
+                       llvm::make_range(shown.begin(), shown.end()),
+                       lines.size() > mostLines ? ", ..." : "");
+}
+
+std::string describe(const Decision &decision) {
+  const ReportEntry &entry = decision.entry;
+  std::string text = entry.stage + ": " + (entry.done ? "" : "no ") +
+                     entry.action + ": " + entry.message;
+  SmallVector<std::string> details;
+  if (decision.lines.size() > 1)
+    details.push_back(listLines(decision.lines));
+  for (const Metric &metric : entry.metrics)
+    details.push_back(metric.name + " " + llvm::itostr(metric.value));
+  return details.empty() ? text : text + " (" + llvm::join(details, "; ") + ")";
+}
+
+std::string describe(const BufferFate &buffer) {
+  return "buffer: " + buffer.type + " is " + buffer.fate +
+         (buffer.freedAfter.empty() ? ""
+                                    : " after " + listLines(buffer.freedAfter));
+}
+
+std::string describe(const FunctionMemory &function) {
+  auto peak = [](const HeapProfile &profile) {
+    return formatBytes(profile.peak) +
+           (profile.isPartial ? " plus buffers of dynamic size" : "");
+  };
+  return "@" + function.name + ": peak heap " + peak(function.before) +
+         " as written, " + peak(function.after) + " optimised; lower bound " +
+         formatBytes(function.lowerBound);
+}
+
+} // namespace tenure
