@@ -11,6 +11,7 @@ static constexpr size_t maxSteps = 64;
 static constexpr double maxReadsPerElement = 4;
 /// What an access costs, in additions, on top of itself if it misses the cache.
 static constexpr double missCost = 3;
+static constexpr double cheapWork = 8;
 
 namespace {
 /// Which siblings write and read what.
@@ -51,8 +52,31 @@ static bool staysInside(const Space &space, const Site &store,
       });
 }
 
-static std::optional<InlineCandidate>
-findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
+/// `access` of `producer`, in the trip that stores the element of `load`.
+static Access moveToLoad(Space &space, Access access, const Statement &producer, const Access &load) {
+  llvm::SmallDenseMap<VarId, Expr> trip;
+  for (auto [written, read] : llvm::zip(producer.getTarget().subscripts, load.subscripts))
+    if (!written.isConstant())
+      trip[written.getTerms()[0].var] = read - written.getConstant();
+  for (Expr &subscript : access.subscripts)
+    subscript = space.substitute(subscript, [&](VarId var) {
+      auto entry = trip.find(var);
+      return entry == trip.end() ? nullptr : &entry->second;
+    });
+  return access;
+}
+
+/// Whether the only write that the nest of `load` makes to the class of `input`
+/// is that by the same statement to the same element, which it sets once.
+static bool isReadJustInTime(const Model &model, const Access &input, const Site &load) {
+  return llvm::all_of(getSites(*load.path.front()), [&](const Site &site) {
+    return !site.isWrite ||
+           model.arrays[site.access->array].overlapClass != model.arrays[input.array].overlapClass ||
+           (site.path == load.path && *site.access == input && input.width == 1 && isOneToOne(model.space, site));
+  });
+}
+
+static std::optional<InlineCandidate> findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
   Path path = {&siblings.nodes[position]};
   while (const Loop *loop = path.back()->asLoop()) {
     if (loop->body.size() != 1 || !loop->locals.empty())
@@ -70,17 +94,22 @@ findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
       !isOneToOne(model.space, candidate.store))
     return std::nullopt;
 
-  auto changesMeanwhile = [&](ArrayId overlapClass) {
+  auto findNextWriter = [&](ArrayId overlapClass) {
     ArrayRef<size_t> writers = uses.writersOfClass[overlapClass];
     const size_t *next = llvm::upper_bound(writers, position);
-    return next != writers.end() && *next <= readers.back();
+    return next == writers.end() ? siblings.nodes.size() : *next;
   };
-  for (const Step &step : producer.steps)
-    if (const Array &input = model.arrays[step.access.array];
-        step.kind == Step::Kind::Load &&
-        (changesMeanwhile(input.overlapClass) ||
-         (input.isShared && changesMeanwhile(worldArray))))
+  SmallVector<const Access *> overwritten;
+  for (const Step &step : producer.steps) {
+    if (step.kind != Step::Kind::Load)
+      continue;
+    const Array &input = model.arrays[step.access.array];
+    size_t writer = findNextWriter(input.overlapClass);
+    if (writer < readers.back() || (input.isShared && findNextWriter(worldArray) <= readers.back()))
       return std::nullopt;
+    if (writer == readers.back())
+      overwritten.push_back(&step.access);
+  }
 
   bool covers = coversArray(model, candidate.store);
   llvm::SmallDenseMap<const Statement *, size_t> growth;
@@ -92,7 +121,10 @@ findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
       size_t &added = growth[&consumer] += producer.steps.size() - 1;
       if (!load.access->isAffine() ||
           (added && consumer.steps.size() + added > maxSteps) ||
-          (!covers && !staysInside(model.space, candidate.store, load)))
+          (!covers && !staysInside(model.space, candidate.store, load)) ||
+          (reader == readers.back() && !llvm::all_of(overwritten, [&](const Access *input) {
+            return isReadJustInTime(model, moveToLoad(model.space, *input, producer, *load.access), load);
+          })))
         return std::nullopt;
       candidate.loads.push_back(std::move(load));
     }
@@ -114,18 +146,9 @@ static void inlineInto(Space &space, Statement &consumer,
       positions.push_back(append(std::move(step), positions));
       continue;
     }
-    llvm::SmallDenseMap<VarId, Expr> trip;
-    for (auto [written, read] :
-         llvm::zip(producer.getTarget().subscripts, step.access.subscripts))
-      if (!written.isConstant())
-        trip[written.getTerms()[0].var] = read - written.getConstant();
     SmallVector<int> copies;
     for (Step copy : producer.steps) {
-      for (Expr &subscript : copy.access.subscripts)
-        subscript = space.substitute(subscript, [&](VarId var) {
-          auto entry = trip.find(var);
-          return entry == trip.end() ? nullptr : &entry->second;
-        });
+      copy.access = moveToLoad(space, std::move(copy.access), producer, step.access);
       copies.push_back(append(std::move(copy), copies));
     }
     positions.push_back(copies[producer.operands[0]]);
@@ -220,7 +243,8 @@ static const char *findObjection(const FusionContext &context,
     return nullptr;
   if (streams > 1)
     return "each reader would have to stream several inputs instead of one";
-  double miss = misses(store) ? missCost : 0;
+  // Merging is the better cure for the misses of a costly producer.
+  double miss = misses(store) && arithmetic <= cheapWork ? missCost : 0;
   double compute = arithmetic + loads + streams * missCost;
   double before = around + elements * (compute + 1 + miss) + reads * miss;
   double after = around + reads * (compute - 1);

@@ -74,8 +74,14 @@ static const char *weighVectors(const Traits &first, const Traits &second,
                                 const MergePlan &plan) {
   bool firstIsLeaf = !first.loop.hasInnerLoop(),
        secondIsLeaf = !second.loop.hasInnerLoop();
-  if (!firstIsLeaf || !secondIsLeaf)
+  if (!firstIsLeaf && !secondIsLeaf)
     return nullptr;
+  if (firstIsLeaf != secondIsLeaf) {
+    const Traits &deep = firstIsLeaf ? second : first;
+    return isParallel(deep.model, deep.node) || deep.isRecurrence()
+               ? nullptr
+               : "inside the other's reduction, the flat loop would lose its vectors";
+  }
   if (plan.slides())
     return "a window over single elements would cost the loop its vectors";
   if (first.isRecurrence() != second.isRecurrence())

@@ -156,6 +156,8 @@ bool NestReader::readInLoops(Operation *op, ArrayRef<Range> ranges,
   Scope outer = std::exchange(scope, {});
   bool isRead = readInLoops(op, ranges.drop_front(), readBody, positions);
   Scope inner = std::exchange(scope, std::move(outer));
+  if (inner.nodes.empty())
+    return isRead;
   if (runsOnce) {
     llvm::move(inner.nodes, std::back_inserter(scope.nodes));
     llvm::append_range(scope.locals, inner.locals);
@@ -274,6 +276,7 @@ bool NestReader::readCopy(Operation *op) {
   auto type = dyn_cast<MemRefType>(copy.getSource().getType());
   if (!type || !isa<MemRefType>(copy.getTarget().getType()) || !flush())
     return false;
+  
   SmallVector<Range> ranges;
   for (int64_t dimension = 0; dimension < type.getRank(); ++dimension) {
     std::optional<Expr> from = indices.readSize(copy.getSource(), dimension),
@@ -288,8 +291,9 @@ bool NestReader::readCopy(Operation *op) {
                            to = getAddress(copy.getTarget(), subscripts);
     if (!from || !to)
       return false;
-    scope.nodes.push_back(
-        createCopy(model, to->access, from->access, op->getLoc()));
+    // Bufferization leaves copies of a slice to itself.
+    if (to->access != from->access)
+      scope.nodes.push_back(createCopy(model, to->access, from->access, op->getLoc()));
     return true;
   });
 }

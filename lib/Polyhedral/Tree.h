@@ -70,6 +70,9 @@ void simplifyGuards(const Space &space, Node &root);
 Node createCopy(const Model &model, Access target, Access source,
                 mlir::Location location);
 
+/// A constant that the number of trips never exceeds.
+std::optional<int64_t> getMostTrips(const Space &space, const Loop &loop);
+
 /// A guess at the number of trips, exact where that is constant.
 double estimateTrips(const Space &space, const Loop &loop);
 /// A guess at how often the end of `path` runs when its start runs once.

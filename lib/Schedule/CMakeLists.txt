@@ -1,5 +1,6 @@
 tenure_library(Schedule PASSES
   SOURCES
+    Coalesce.cpp
     Cycles.cpp
     Distribute.cpp
     Guards.cpp
@@ -10,6 +11,7 @@ tenure_library(Schedule PASSES
     Schedule.cpp
     Search.cpp
     Shuffles.cpp
+    Skew.cpp
     Threads.cpp
     Tile.cpp
     TileEmitter.cpp

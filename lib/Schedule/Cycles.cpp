@@ -1,15 +1,23 @@
 #include "Schedule/Cycles.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace tenure::nest {
 
 // A current out-of-order core, in round numbers.
 static constexpr double issueWidth = 5, arithmeticUnits = 4, loadUnits = 2;
 static constexpr double latency = 4, loopOverhead = 3, loopSetup = 4;
+/// LLVM unrolls a loop of this many trips.
+static constexpr int64_t unrolledTrips = 4;
 static constexpr double lineBytes = 64;
 /// Lines that the prefetcher cannot foresee take this many times as long.
 static constexpr double jumpPenalty = 3;
 /// Shuffles for each vector of a transposed block.
 static constexpr double transposeWork = 4;
+
+static bool isUnrolled(const Loop *loop) {
+  return !loop || (loop->getExtent().isConstant() && loop->getExtent().getConstant() <= unrolledTrips);
+}
 
 double getCyclesPerByte(const SchedulePassOptions &target, double bytes) {
   return bytes <= target.l1Bytes   ? 0
@@ -22,7 +30,7 @@ namespace {
 struct Demand {
   double arithmetic = 0, loads = 0, stores = 0, memoryCycles = 0, chain = 0;
   /// Vectors that live through the whole loop, and those shared within a trip.
-  int accumulators = 0, sharedByRows = 0, sharedByColumns = 0;
+  int temporaries = 2, accumulators = 0, sharedByRows = 0, sharedByColumns = 0;
 };
 
 class Estimator {
@@ -43,6 +51,9 @@ private:
 
   const Model &model;
   const SchedulePassOptions &target;
+  /// Every loop between the innermost tiled one and here will be unrolled, so
+  /// that the work of several tiles overlaps.
+  bool isStraight = false;
 };
 } // namespace
 
@@ -101,6 +112,8 @@ void Estimator::addStatement(const Statement &statement, const Loop *owner,
       addAccess(step.access, false, variations, owner, tile, demand);
     double work = step.kind == Step::Kind::Index ? 1 : estimateWork(step);
     serialWork += serial ? work : 0;
+    if (work > 1)
+      demand.temporaries = 6;
     if (serial && isOrdered)
       work = isTransposed ? work + transposeWork / 2 : (work + 1) * tile.lanes;
     demand.arithmetic += work * tile.getCount(variation);
@@ -114,7 +127,8 @@ void Estimator::addStatement(const Statement &statement, const Loop *owner,
       getWalk(model, write, owner->var) != Walk::Still)
     return;
   double links = isOrdered ? tile.lanes * tile.columns : 1;
-  demand.chain = std::max(demand.chain, latency * serialWork * links);
+  if (!isStraight)
+    demand.chain = std::max(demand.chain, latency * serialWork * links);
   demand.accumulators +=
       isOrdered ? 1 : tile.getCount(variations[statement.operands[0]]);
 }
@@ -132,14 +146,14 @@ double Estimator::estimateBody(ArrayRef<Node> nodes, const Loop *owner,
   // Of what rows and columns share, one side stays in registers while the other
   // passes through one; a product needs one more.
   int needed = demand.accumulators +
-               std::min(demand.sharedByRows, demand.sharedByColumns) + 2;
+               std::min(demand.sharedByRows, demand.sharedByColumns) + demand.temporaries;
   if (int spilled = needed - int(target.vectorRegisters);
       spilled > 0 && demand.accumulators) {
     demand.loads += 3 * spilled;
     demand.stores += 3 * spilled;
   }
   double slots =
-      demand.arithmetic + demand.loads + demand.stores + loopOverhead;
+      demand.arithmetic + demand.loads + demand.stores + (isUnrolled(owner) ? 0 : loopOverhead);
   double busy =
       std::max({slots / issueWidth, demand.arithmetic / arithmeticUnits,
                 demand.loads / loadUnits, demand.stores, demand.chain});
@@ -149,6 +163,9 @@ double Estimator::estimateBody(ArrayRef<Node> nodes, const Loop *owner,
 }
 
 double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
+  bool isTiled = loop.lanes * loop.copies > 1;
+  llvm::SaveAndRestore straight(isStraight, isTiled ? loop.hasInnerLoop() : isStraight && isUnrolled(&loop));
+  double setup = isUnrolled(&loop) ? 0 : loopSetup;
   auto estimateTile = [&](int count) {
     Tile tile = outer;
     tile.enter(loop, count);
@@ -157,8 +174,7 @@ double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
   double trips = estimateTrips(model.space, loop);
   int size = loop.lanes * loop.copies;
   double whole = std::floor(trips / size), rest = trips - whole * size;
-  double cycles =
-      loopSetup + (whole > 0 ? whole * estimateTile(loop.copies) : 0);
+  double cycles = setup + (whole > 0 ? whole * estimateTile(loop.copies) : 0);
   if (size == 1)
     return cycles;
   if (loop.getExtent().isConstant())
@@ -166,7 +182,7 @@ double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
                ? cycles + estimateTile(std::ceil(rest / loop.lanes)) + loopSetup
                : cycles;
   // A guessed size says nothing about what is left over: take the average.
-  if (!model.space.getRange(loop.getExtent()).isBounded())
+  if (!getMostTrips(model.space, loop))
     return trips / size * estimateTile(loop.copies) + loopSetup +
            (size - 1) / 2.0 / loop.lanes * estimateTile(1) / 2;
   return cycles + std::ceil(rest / loop.lanes) * estimateTile(1);

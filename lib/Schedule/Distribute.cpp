@@ -54,6 +54,21 @@ double getHandedBytes(const Model &model, const Loop &loop,
   return bytes;
 }
 
+ArrayId expandArray(Model &model, Node &root, ArrayId array, const Expr &instance, const Expr &count) {
+  ArrayId expanded = model.addLike(array);
+  auto &shape = model.arrays[expanded].shape;
+  shape.insert(shape.begin(), count);
+  forEachAccess(root, [&](Access &access, bool) {
+    if (access.array != array)
+      return;
+    access.array = expanded;
+    access.subscripts.insert(access.subscripts.begin(), instance);
+    if (!access.addends.empty())
+      access.addends.insert(access.addends.begin(), -1);
+  });
+  return expanded;
+}
+
 Fragment distribute(Model &model, Node node, ArrayRef<size_t> cuts) {
   Space &space = model.space;
   Loop &loop = *node.asLoop();
@@ -61,27 +76,15 @@ Fragment distribute(Model &model, Node node, ArrayRef<size_t> cuts) {
   for (size_t part = 0; part <= cuts.size(); ++part)
     fragment.nodes.push_back({copyHeader(loop), node.guards});
 
-  Interval trips = space.getRange(loop.getExtent());
-  Expr count =
-      trips.isBounded() ? Expr(trips.high) : space.max(loop.getExtent(), 0);
+  Expr count = space.max(loop.getExtent(), 0);
+  if (std::optional<int64_t> most = getMostTrips(space, loop))
+    count = *most;
   for (auto &[array, parts] : getUsers(loop, cuts)) {
     if (parts.size() == 1) {
       fragment.nodes[parts.front()].asLoop()->locals.push_back(array);
       continue;
     }
-    ArrayId expanded = model.addLike(array);
-    auto &shape = model.arrays[expanded].shape;
-    shape.insert(shape.begin(), count);
-    fragment.locals.push_back(expanded);
-    forEachAccess(node, [&](Access &access, bool) {
-      if (access.array != array)
-        return;
-      access.array = expanded;
-      access.subscripts.insert(access.subscripts.begin(),
-                               Expr::of(loop.var) - loop.lower);
-      if (!access.addends.empty())
-        access.addends.insert(access.addends.begin(), -1);
-    });
+    fragment.locals.push_back(expandArray(model, node, array, Expr::of(loop.var) - loop.lower, count));
   }
   for (auto [position, child] : llvm::enumerate(loop.body))
     fragment.nodes[llvm::upper_bound(cuts, position) - cuts.begin()]

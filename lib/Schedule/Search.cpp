@@ -1,9 +1,11 @@
 #include "Schedule/Search.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Schedule/Coalesce.h"
 #include "Schedule/Distribute.h"
 #include "Schedule/Guards.h"
 #include "Schedule/Promote.h"
+#include "Schedule/Skew.h"
 
 namespace tenure::nest {
 
@@ -156,6 +158,10 @@ Plan Search::planLoop(Node node, bool mayDistribute) {
 
 Plan findBestPlan(Model &model, const SchedulePassOptions &target,
                   std::vector<Node> nodes) {
+  for (Node &node : nodes) {
+    skewTimeSteps(model, target, node);
+    coalesceShortLoops(model, node);
+  }
   splitAtGuards(model, nodes);
   return Search(model, target).planAll({std::move(nodes)});
 }

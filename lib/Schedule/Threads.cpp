@@ -63,7 +63,7 @@ static bool hasStaticWork(const Space &space, const Node &root) {
   bool isStatic = true;
   forEachNode(root, [&](const Node &node) {
     isStatic &= !node.asLoop() ||
-                space.getRange(node.asLoop()->getExtent()).isBounded();
+                getMostTrips(space, *node.asLoop());
   });
   return isStatic;
 }

@@ -84,7 +84,7 @@ std::optional<Expr> getFlatIndex(const Model &model, const Access &access) {
     return std::nullopt;
   Expr index;
   for (auto [subscript, size] : llvm::zip(access.subscripts, array.shape)) {
-    if (!size.isConstant())
+    if (!size.isConstant() && index != 0)
       return std::nullopt;
     index = index * size.getConstant() + subscript;
   }

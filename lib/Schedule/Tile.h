@@ -61,7 +61,7 @@ struct Tile {
 
 Walk getWalk(const Model &model, const Access &access, VarId var);
 
-/// The position of the element in a contiguous array of static shape.
+/// The position of the element in a contiguous array, if that is affine.
 std::optional<Expr> getFlatIndex(const Model &model, const Access &access);
 
 /// Whether a vector of `type` lies in memory as an array of it does.

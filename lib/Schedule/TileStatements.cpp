@@ -225,16 +225,30 @@ Value TileEmitter::getValue(Progress &progress, int position, Place place) {
   return progress.values[key] = value;
 }
 
+/// Stores `count` lanes in a few pieces, as masked stores can be slow.
+static void storeLeadingLanes(ImplicitLocOpBuilder &builder, Value vector,
+                              int64_t count, Value memref, SmallVector<Value> subscripts) {
+  for (int64_t done = 0, size; done < count; done += size) {
+    size = llvm::bit_floor(uint64_t(count - done));
+    Value piece = vector::ShuffleOp::create(builder, vector, vector, llvm::to_vector(llvm::seq(done, done + size)));
+    vector::StoreOp::create(builder, piece, memref, subscripts);
+    subscripts.back() = arith::AddIOp::create(builder, subscripts.back(), arith::ConstantIndexOp::create(builder, size));
+  }
+}
+
 void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
   const Access &access = progress.statement.getTarget();
   Walk walk = tile.getColumnWalk(model, access, progress.variations);
   if (walk == Walk::Unit) {
     auto [memref, subscripts] =
         emitVectorAddress(progress, access, place, tile.columnLoop->var);
-    if (Value mask = getMask(place, access))
-      vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
-    else
+    Value mask = getMask(place, access);
+    if (!mask)
       vector::StoreOp::create(builder, value, memref, subscripts);
+    else if (lastLanes.isConstant())
+      storeLeadingLanes(builder, value, lastLanes.getConstant(), memref, subscripts);
+    else
+      vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
     return;
   }
   for (int count = 0; count < tile.lanes; ++count) {
@@ -261,9 +275,9 @@ void TileEmitter::emitStatement(const Statement &statement) {
   const Access &target = statement.getTarget();
   bool isRegister = model.arrays[target.array].isRegister();
   SmallVector<std::pair<LoadKey, Value>> stored;
-  for (int row = 0; row < tile.rows; ++row)
-    for (int column = 0; column < tile.columns; ++column) {
-      Place place = {row, column};
+  // What the shorter side shares has to stay in registers; the other passes by.
+  for (int count = 0; count < tile.rows * tile.columns; ++count) {
+      Place place = tile.rows >= tile.columns ? Place{count / tile.columns, count % tile.columns} : Place{count % tile.rows, count / tile.rows};
       Value value = getValue(progress, statement.operands[0], place);
       if (tile.columnLoop)
         value = toVector(value);
