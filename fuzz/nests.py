@@ -21,7 +21,7 @@ BATCH = 10
 
 
 def call(command: list[str], text: str) -> str:
-    done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=120,
+    done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=20,
                           env={**os.environ, "TENURE_NUM_THREADS": "3"})
     if done.returncode:
         raise RuntimeError(f"{command[0]} ended with {done.returncode}: {done.stderr[:300]}")

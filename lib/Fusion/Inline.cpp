@@ -53,9 +53,11 @@ static bool staysInside(const Space &space, const Site &store,
 }
 
 /// `access` of `producer`, in the trip that stores the element of `load`.
-static Access moveToLoad(Space &space, Access access, const Statement &producer, const Access &load) {
+static Access moveToLoad(Space &space, Access access, const Statement &producer,
+                         const Access &load) {
   llvm::SmallDenseMap<VarId, Expr> trip;
-  for (auto [written, read] : llvm::zip(producer.getTarget().subscripts, load.subscripts))
+  for (auto [written, read] :
+       llvm::zip(producer.getTarget().subscripts, load.subscripts))
     if (!written.isConstant())
       trip[written.getTerms()[0].var] = read - written.getConstant();
   for (Expr &subscript : access.subscripts)
@@ -68,15 +70,19 @@ static Access moveToLoad(Space &space, Access access, const Statement &producer,
 
 /// Whether the only write that the nest of `load` makes to the class of `input`
 /// is that by the same statement to the same element, which it sets once.
-static bool isReadJustInTime(const Model &model, const Access &input, const Site &load) {
+static bool isReadJustInTime(const Model &model, const Access &input,
+                             const Site &load) {
   return llvm::all_of(getSites(*load.path.front()), [&](const Site &site) {
     return !site.isWrite ||
-           model.arrays[site.access->array].overlapClass != model.arrays[input.array].overlapClass ||
-           (site.path == load.path && *site.access == input && input.width == 1 && isOneToOne(model.space, site));
+           model.arrays[site.access->array].overlapClass !=
+               model.arrays[input.array].overlapClass ||
+           (site.path == load.path && *site.access == input &&
+            input.width == 1 && isOneToOne(model.space, site));
   });
 }
 
-static std::optional<InlineCandidate> findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
+static std::optional<InlineCandidate>
+findCandidate(Model &model, Siblings siblings, Uses &uses, size_t position) {
   Path path = {&siblings.nodes[position]};
   while (const Loop *loop = path.back()->asLoop()) {
     if (loop->body.size() != 1 || !loop->locals.empty())
@@ -105,7 +111,8 @@ static std::optional<InlineCandidate> findCandidate(Model &model, Siblings sibli
       continue;
     const Array &input = model.arrays[step.access.array];
     size_t writer = findNextWriter(input.overlapClass);
-    if (writer < readers.back() || (input.isShared && findNextWriter(worldArray) <= readers.back()))
+    if (writer < readers.back() ||
+        (input.isShared && findNextWriter(worldArray) <= readers.back()))
       return std::nullopt;
     if (writer == readers.back())
       overwritten.push_back(&step.access);
@@ -122,9 +129,12 @@ static std::optional<InlineCandidate> findCandidate(Model &model, Siblings sibli
       if (!load.access->isAffine() ||
           (added && consumer.steps.size() + added > maxSteps) ||
           (!covers && !staysInside(model.space, candidate.store, load)) ||
-          (reader == readers.back() && !llvm::all_of(overwritten, [&](const Access *input) {
-            return isReadJustInTime(model, moveToLoad(model.space, *input, producer, *load.access), load);
-          })))
+          (reader == readers.back() &&
+           !llvm::all_of(overwritten, [&](const Access *input) {
+             return isReadJustInTime(
+                 model, moveToLoad(model.space, *input, producer, *load.access),
+                 load);
+           })))
         return std::nullopt;
       candidate.loads.push_back(std::move(load));
     }
@@ -148,7 +158,8 @@ static void inlineInto(Space &space, Statement &consumer,
     }
     SmallVector<int> copies;
     for (Step copy : producer.steps) {
-      copy.access = moveToLoad(space, std::move(copy.access), producer, step.access);
+      copy.access =
+          moveToLoad(space, std::move(copy.access), producer, step.access);
       copies.push_back(append(std::move(copy), copies));
     }
     positions.push_back(copies[producer.operands[0]]);

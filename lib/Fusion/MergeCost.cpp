@@ -80,7 +80,8 @@ static const char *weighVectors(const Traits &first, const Traits &second,
     const Traits &deep = firstIsLeaf ? second : first;
     return isParallel(deep.model, deep.node) || deep.isRecurrence()
                ? nullptr
-               : "inside the other's reduction, the flat loop would lose its vectors";
+               : "inside the other's reduction, the flat loop would lose its "
+                 "vectors";
   }
   if (plan.slides())
     return "a window over single elements would cost the loop its vectors";

@@ -4,6 +4,7 @@
 #include <isl/constraint.h>
 #include <isl/ctx.h>
 #include <isl/ilp.h>
+#include <isl/lp.h>
 #include <isl/options.h>
 #include <isl/set.h>
 #include <isl/space.h>
@@ -11,7 +12,9 @@
 
 namespace tenure::nest {
 
-static constexpr unsigned long maxOperations = 100000;
+/// Work limits. Past them, a wider range is given.
+static constexpr unsigned long maxOperations = 3000;
+static constexpr unsigned maxUnknowns = 40;
 
 namespace {
 /// Linear constraints on numbered unknowns, as expressions that are at least 0.
@@ -98,11 +101,13 @@ std::optional<Expr> System::addSubscript(const Site &site, int side,
 }
 
 Interval System::getRange(const Expr &objective) const {
+  if (unknownCount > maxUnknowns)
+    return {};
   std::unique_ptr<isl_ctx, decltype(&isl_ctx_free)> owner(isl_ctx_alloc(),
                                                           isl_ctx_free);
   isl_ctx *context = owner.get();
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context, maxOperations);
+
   // isl passes a null operand on as a null result, so one check suffices.
   auto createSpace = [&] {
     return isl_space_set_alloc(context, 0, unknownCount);
@@ -121,22 +126,33 @@ Interval System::getRange(const Expr &objective) const {
     pairs = isl_basic_set_add_constraint(
         pairs, isl_inequality_from_aff(convert(constraint)));
 
-  auto getMaximum = [&](const Expr &expr) {
-    isl_aff *aff = convert(expr);
-    isl_val *value = isl_basic_set_max_val(pairs, aff);
-    int64_t maximum = Interval::infinity;
-    if (isl_val_is_nan(value) == isl_bool_true)
-      maximum = -Interval::infinity;
-    else if (isl_val_is_int(value) == isl_bool_true &&
-             std::abs(isl_val_get_d(value)) < double(Interval::infinity))
-      maximum = isl_val_get_num_si(value);
-    isl_val_free(value);
-    isl_aff_free(aff);
-    return maximum;
+  isl_ctx_set_max_operations(context, maxOperations);
+  auto solve = [&](auto maximise) -> std::optional<Interval> {
+    auto getMaximum = [&](const Expr &expr) {
+      isl_aff *aff = convert(expr);
+      isl_val *value = maximise(pairs, aff);
+      int64_t maximum = Interval::infinity;
+      if (isl_val_is_nan(value) == isl_bool_true)
+        maximum = -Interval::infinity;
+      else if (isl_val_is_rat(value) == isl_bool_true &&
+               std::abs(isl_val_get_d(value)) < double(Interval::infinity))
+        maximum = isl_val_get_num_si(value = isl_val_floor(value));
+      isl_val_free(value);
+      isl_aff_free(aff);
+      return maximum;
+    };
+    isl_ctx_reset_operations(context);
+    Interval range = {-getMaximum(objective * -1), getMaximum(objective)};
+    bool isDone = pairs && isl_ctx_last_error(context) == isl_error_none;
+    isl_ctx_reset_error(context);
+    return isDone ? std::optional(range) : std::nullopt;
   };
-  Interval range = {-getMaximum(objective * -1), getMaximum(objective)};
+  // The rational solutions are quick to find, and often settle the question.
+  Interval range = solve(isl_basic_set_max_lp_val).value_or(Interval());
+  if (!range.isZero() && unknownCount <= maxUnknowns / 2)
+    range = solve(isl_basic_set_max_val).value_or(range);
   isl_basic_set_free(pairs);
-  return isl_ctx_last_error(context) == isl_error_none ? range : Interval();
+  return range;
 }
 
 Interval solveDistance(const Space &space, const Site &from, VarId fromVar,

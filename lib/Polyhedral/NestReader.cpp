@@ -276,7 +276,7 @@ bool NestReader::readCopy(Operation *op) {
   auto type = dyn_cast<MemRefType>(copy.getSource().getType());
   if (!type || !isa<MemRefType>(copy.getTarget().getType()) || !flush())
     return false;
-  
+
   SmallVector<Range> ranges;
   for (int64_t dimension = 0; dimension < type.getRank(); ++dimension) {
     std::optional<Expr> from = indices.readSize(copy.getSource(), dimension),
@@ -293,7 +293,8 @@ bool NestReader::readCopy(Operation *op) {
       return false;
     // Bufferization leaves copies of a slice to itself.
     if (to->access != from->access)
-      scope.nodes.push_back(createCopy(model, to->access, from->access, op->getLoc()));
+      scope.nodes.push_back(
+          createCopy(model, to->access, from->access, op->getLoc()));
     return true;
   });
 }

@@ -203,7 +203,8 @@ Node createCopy(const Model &model, Access target, Access source,
 
 std::optional<int64_t> getMostTrips(const Space &space, const Loop &loop) {
   int64_t most = space.getRange(loop.getExtent()).high;
-  return most < Interval::infinity ? std::optional(std::max<int64_t>(most, 0)) : std::nullopt;
+  return most < Interval::infinity ? std::optional(std::max<int64_t>(most, 0))
+                                   : std::nullopt;
 }
 
 static double estimateExtent(const Space &space, const Expr &extent) {

@@ -19,14 +19,16 @@ static std::optional<Node> coalesce(Model &model, const Node &node) {
       !isParallel(model, outer.body[0]))
     return std::nullopt;
 
-  Node joined = {createLoop(space, 0, outer.getExtent() * width, outer.location),
-                 node.guards};
+  Node joined = {
+      createLoop(space, 0, outer.getExtent() * width, outer.location),
+      node.guards};
   Loop &loop = *joined.asLoop();
   loop.body = inner.body;
   loop.locals = inner.locals;
   loop.isDeclaredParallel = true;
   Expr trip = Expr::of(loop.var);
-  substitute(model, joined, outer.var, outer.lower + space.floorDiv(trip, width));
+  substitute(model, joined, outer.var,
+             outer.lower + space.floorDiv(trip, width));
   substitute(model, joined, inner.var, inner.lower + space.mod(trip, width));
   bool isSeamless = true;
   for (const Node &child : loop.body) {

@@ -16,7 +16,8 @@ static constexpr double jumpPenalty = 3;
 static constexpr double transposeWork = 4;
 
 static bool isUnrolled(const Loop *loop) {
-  return !loop || (loop->getExtent().isConstant() && loop->getExtent().getConstant() <= unrolledTrips);
+  return !loop || (loop->getExtent().isConstant() &&
+                   loop->getExtent().getConstant() <= unrolledTrips);
 }
 
 double getCyclesPerByte(const SchedulePassOptions &target, double bytes) {
@@ -146,14 +147,15 @@ double Estimator::estimateBody(ArrayRef<Node> nodes, const Loop *owner,
   // Of what rows and columns share, one side stays in registers while the other
   // passes through one; a product needs one more.
   int needed = demand.accumulators +
-               std::min(demand.sharedByRows, demand.sharedByColumns) + demand.temporaries;
+               std::min(demand.sharedByRows, demand.sharedByColumns) +
+               demand.temporaries;
   if (int spilled = needed - int(target.vectorRegisters);
       spilled > 0 && demand.accumulators) {
     demand.loads += 3 * spilled;
     demand.stores += 3 * spilled;
   }
-  double slots =
-      demand.arithmetic + demand.loads + demand.stores + (isUnrolled(owner) ? 0 : loopOverhead);
+  double slots = demand.arithmetic + demand.loads + demand.stores +
+                 (isUnrolled(owner) ? 0 : loopOverhead);
   double busy =
       std::max({slots / issueWidth, demand.arithmetic / arithmeticUnits,
                 demand.loads / loadUnits, demand.stores, demand.chain});
@@ -164,7 +166,9 @@ double Estimator::estimateBody(ArrayRef<Node> nodes, const Loop *owner,
 
 double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
   bool isTiled = loop.lanes * loop.copies > 1;
-  llvm::SaveAndRestore straight(isStraight, isTiled ? loop.hasInnerLoop() : isStraight && isUnrolled(&loop));
+  llvm::SaveAndRestore straight(isStraight,
+                                isTiled ? loop.hasInnerLoop()
+                                        : isStraight && isUnrolled(&loop));
   double setup = isUnrolled(&loop) ? 0 : loopSetup;
   auto estimateTile = [&](int count) {
     Tile tile = outer;

@@ -54,7 +54,8 @@ double getHandedBytes(const Model &model, const Loop &loop,
   return bytes;
 }
 
-ArrayId expandArray(Model &model, Node &root, ArrayId array, const Expr &instance, const Expr &count) {
+ArrayId expandArray(Model &model, Node &root, ArrayId array,
+                    const Expr &instance, const Expr &count) {
   ArrayId expanded = model.addLike(array);
   auto &shape = model.arrays[expanded].shape;
   shape.insert(shape.begin(), count);
@@ -84,7 +85,8 @@ Fragment distribute(Model &model, Node node, ArrayRef<size_t> cuts) {
       fragment.nodes[parts.front()].asLoop()->locals.push_back(array);
       continue;
     }
-    fragment.locals.push_back(expandArray(model, node, array, Expr::of(loop.var) - loop.lower, count));
+    fragment.locals.push_back(expandArray(
+        model, node, array, Expr::of(loop.var) - loop.lower, count));
   }
   for (auto [position, child] : llvm::enumerate(loop.body))
     fragment.nodes[llvm::upper_bound(cuts, position) - cuts.begin()]

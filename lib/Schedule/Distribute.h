@@ -15,9 +15,10 @@ SmallVector<size_t> findCuts(Model &model, const Node &node);
 /// use gets an instance for each trip, and moves out of the loop.
 Fragment distribute(Model &model, Node node, ArrayRef<size_t> cuts);
 
-/// Replaces local `array` under `root` with a new one that has `count` instances,
-/// of which `instance` is used.
-ArrayId expandArray(Model &model, Node &root, ArrayId array, const Expr &instance, const Expr &count);
+/// Replaces local `array` under `root` with a new one that has `count`
+/// instances, of which `instance` is used.
+ArrayId expandArray(Model &model, Node &root, ArrayId array,
+                    const Expr &instance, const Expr &count);
 
 /// The bytes that the parts hand each other in local arrays in one trip.
 double getHandedBytes(const Model &model, const Loop &loop,

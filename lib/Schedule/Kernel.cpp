@@ -240,8 +240,9 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
         continue;
       mark(height, width);
       // More code has to earn its keep; a stream gains less than it seems to.
-      double cycles = estimateCycles(model, target, fragment.nodes) *
-                      (1 + (count + 2 * width) * (hasInnerLoop ? 0.002 : 0.006));
+      double cycles =
+          estimateCycles(model, target, fragment.nodes) *
+          (1 + (count + 2 * width) * (hasInnerLoop ? 0.002 : 0.006));
       if (!hasInnerLoop && shape != Shape::AlongSerial)
         cycles *= 1 + 0.08 * (width - 1);
       if (cycles < least)

@@ -18,20 +18,23 @@ namespace tenure {
 
 using namespace nest;
 
-/// A cheap value that was hoisted out of a loop keeps it from being reordered.
-static bool isHoistedScalar(const InlineCandidate &candidate) {
+/// Whether a scalar is better computed where it is used: either that is one
+/// statement, which may then show itself as a reduction, or it is cheap and
+/// keeps the loops that it was hoisted from out of a band.
+static bool isNeedlessScalar(const InlineCandidate &candidate) {
+  if (!candidate.store.access->subscripts.empty())
+    return false;
+  auto isInLoop = [](const Site &load) { return load.path.size() > 1; };
+  if (candidate.loads.size() == 1 && !isInLoop(candidate.loads.front()))
+    return true;
   constexpr double cheap = 3;
   double work = 0;
-  for (const Step &step : candidate.store.getStatement().steps)
+  for (const Step &step : candidate.store.getStatement().steps) {
+    if (step.kind == Step::Kind::Load && step.access.subscripts.empty())
+      return false;
     work += estimateWork(step);
-  return candidate.store.access->subscripts.empty() && work <= cheap &&
-         llvm::all_of(candidate.loads,
-                      [](const Site &load) { return load.path.size() > 1; }) &&
-         llvm::none_of(candidate.store.getStatement().steps,
-                       [](const Step &step) {
-                         return step.kind == Step::Kind::Load &&
-                                step.access.subscripts.empty();
-                       });
+  }
+  return work <= cheap && llvm::all_of(candidate.loads, isInLoop);
 }
 
 static void reportTiles(const Node &root) {
@@ -65,7 +68,7 @@ static bool isPlainCopy(const Node &node) {
 /// Returns the estimated cycles.
 static double planBlock(Model &model, const SchedulePassOptions &target) {
   splitVersions(model);
-  inlineProducers(model, isHoistedScalar);
+  inlineProducers(model, isNeedlessScalar);
   double cycles = 0;
   for (Node &node : std::exchange(model.nodes, {})) {
     if (!node.asLoop() || isPlainCopy(node)) {

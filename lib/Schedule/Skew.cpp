@@ -15,13 +15,14 @@ struct SkewPlan {
 };
 } // namespace
 
-static std::optional<SkewPlan> planSkew(Model &model,
-                                        const SchedulePassOptions &target,
-                                        const Node &node) {
+static std::optional<SkewPlan>
+planSkew(Model &model, const SchedulePassOptions &target, const Node &node) {
   const Space &space = model.space;
   const Loop &time = *node.asLoop();
   const Loop *sweep = time.body.size() == 1 ? time.body[0].asLoop() : nullptr;
-  auto changes = [&](const Expr &expr) { return space.dependsOn(expr, time.var); };
+  auto changes = [&](const Expr &expr) {
+    return space.dependsOn(expr, time.var);
+  };
   if (!sweep || !sweep->hasInnerLoop() || !time.body[0].guards.empty() ||
       changes(sweep->lower) || changes(sweep->upper) ||
       llvm::any_of(time.locals, [&](ArrayId local) {
@@ -55,7 +56,8 @@ static std::optional<SkewPlan> planSkew(Model &model,
   bytesPerStep += lag * bytes / estimateTrips(space, *sweep);
   // Rows too large for the second-level cache still gain from the third.
   double steps = estimateTrips(space, time),
-         most = std::clamp<double>(target.l2Bytes / 2.0 / bytesPerStep, 4, maxSteps);
+         most = std::clamp<double>(target.l2Bytes / 2.0 / bytesPerStep, 4,
+                                   maxSteps);
   if (bytes <= target.l2Bytes || steps < 2)
     return std::nullopt;
   return SkewPlan{lag, int64_t(std::ceil(steps / std::ceil(steps / most)))};
@@ -68,14 +70,14 @@ static void applySkew(Model &model, Node &node, SkewPlan plan) {
   Loop &step = *stepNode.asLoop();
   // The steps of a sweep are under way together, so each needs its own locals.
   for (ArrayId local : std::exchange(step.locals, {}))
-    blocks.locals.push_back(expandArray(model, stepNode, local,
-                                        Expr::of(step.var), plan.stepsPerSweep));
+    blocks.locals.push_back(expandArray(
+        model, stepNode, local, Expr::of(step.var), plan.stepsPerSweep));
 
   Node rowNode = std::move(step.body[0]);
   Loop &row = *rowNode.asLoop();
-  Loop front = createLoop(model.space, row.lower,
-                          row.upper + plan.lag * (plan.stepsPerSweep - 1),
-                          row.location);
+  Loop front =
+      createLoop(model.space, row.lower,
+                 row.upper + plan.lag * (plan.stepsPerSweep - 1), row.location);
   Expr position = Expr::of(front.var) - Expr::of(step.var) * plan.lag;
   substitute(model, rowNode, row.var, position);
   for (Node &child : row.body)
@@ -86,7 +88,8 @@ static void applySkew(Model &model, Node &node, SkewPlan plan) {
   blocks.body[0] = {std::move(front)};
 }
 
-void skewTimeSteps(Model &model, const SchedulePassOptions &target, Node &node) {
+void skewTimeSteps(Model &model, const SchedulePassOptions &target,
+                   Node &node) {
   Loop *loop = node.asLoop();
   if (!loop)
     return;

@@ -62,8 +62,7 @@ static double getTiles(const Space &space, const Loop &loop) {
 static bool hasStaticWork(const Space &space, const Node &root) {
   bool isStatic = true;
   forEachNode(root, [&](const Node &node) {
-    isStatic &= !node.asLoop() ||
-                getMostTrips(space, *node.asLoop());
+    isStatic &= !node.asLoop() || getMostTrips(space, *node.asLoop());
   });
   return isStatic;
 }

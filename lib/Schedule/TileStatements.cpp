@@ -227,12 +227,16 @@ Value TileEmitter::getValue(Progress &progress, int position, Place place) {
 
 /// Stores `count` lanes in a few pieces, as masked stores can be slow.
 static void storeLeadingLanes(ImplicitLocOpBuilder &builder, Value vector,
-                              int64_t count, Value memref, SmallVector<Value> subscripts) {
+                              int64_t count, Value memref,
+                              SmallVector<Value> subscripts) {
   for (int64_t done = 0, size; done < count; done += size) {
     size = llvm::bit_floor(uint64_t(count - done));
-    Value piece = vector::ShuffleOp::create(builder, vector, vector, llvm::to_vector(llvm::seq(done, done + size)));
+    Value piece = vector::ShuffleOp::create(
+        builder, vector, vector, llvm::to_vector(llvm::seq(done, done + size)));
     vector::StoreOp::create(builder, piece, memref, subscripts);
-    subscripts.back() = arith::AddIOp::create(builder, subscripts.back(), arith::ConstantIndexOp::create(builder, size));
+    subscripts.back() =
+        arith::AddIOp::create(builder, subscripts.back(),
+                              arith::ConstantIndexOp::create(builder, size));
   }
 }
 
@@ -246,7 +250,8 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
     if (!mask)
       vector::StoreOp::create(builder, value, memref, subscripts);
     else if (lastLanes.isConstant())
-      storeLeadingLanes(builder, value, lastLanes.getConstant(), memref, subscripts);
+      storeLeadingLanes(builder, value, lastLanes.getConstant(), memref,
+                        subscripts);
     else
       vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
     return;
@@ -277,17 +282,19 @@ void TileEmitter::emitStatement(const Statement &statement) {
   SmallVector<std::pair<LoadKey, Value>> stored;
   // What the shorter side shares has to stay in registers; the other passes by.
   for (int count = 0; count < tile.rows * tile.columns; ++count) {
-      Place place = tile.rows >= tile.columns ? Place{count / tile.columns, count % tile.columns} : Place{count % tile.rows, count / tile.rows};
-      Value value = getValue(progress, statement.operands[0], place);
-      if (tile.columnLoop)
-        value = toVector(value);
-      if (isRegister)
-        getRegister(target.array, place) = value;
-      else
-        emitStore(progress, value, place);
-      if (!isRegister && target.isAffine())
-        stored.emplace_back(getLoadKey(target, place), value);
-    }
+    Place place = tile.rows >= tile.columns
+                      ? Place{count / tile.columns, count % tile.columns}
+                      : Place{count % tile.rows, count / tile.rows};
+    Value value = getValue(progress, statement.operands[0], place);
+    if (tile.columnLoop)
+      value = toVector(value);
+    if (isRegister)
+      getRegister(target.array, place) = value;
+    else
+      emitStore(progress, value, place);
+    if (!isRegister && target.isAffine())
+      stored.emplace_back(getLoadKey(target, place), value);
+  }
   std::erase_if(loaded, [&](const auto &entry) {
     ArrayId array = entry.first.first;
     return array == target.array || model.mayOverlap(array, target.array);
