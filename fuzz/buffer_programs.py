@@ -154,8 +154,8 @@ class Generator:
                     indices = outer + inner
                     values = [self.load(source, indices, 0.15) for source in loaded]
                     values += [self.value(f"arith.index_cast {i} : index to i32") for i in indices]
-                    self.emit(f"affine.store {self.mix(values)}, {target.name}[{', '.join(indices)}] : {shape.type}")
-                self.emit("")
+                    element = f"{target.name}[{', '.join(indices)}]"
+                    self.emit(f"affine.store {self.mix(values)}, {element} : {shape.type}")
                 loaded = self.random.sample(sources, self.random.randint(0, len(sources)))
 
     def write_generic(self, target: Buffer, sources: list[Buffer]) -> None:
@@ -227,7 +227,8 @@ class Generator:
 
     def branch(self) -> None:
         shapes = self.random.choices(self.shapes, k=self.random.choice([0, 0, 1]))
-        results = self.define(shapes, f"scf.if {self.condition()} -> ({', '.join(s.type for s in shapes)}) {{")
+        result_types = ", ".join(shape.type for shape in shapes)
+        results = self.define(shapes, f"scf.if {self.condition()} -> ({result_types}) {{")
         for opening in ["", "else {"]:
             self.emit(opening)
             with self.scope([]):
@@ -287,8 +288,8 @@ class Generator:
         callee = self.random.choice(self.functions)
         arguments = [self.pick(shape, writable=True) for shape in callee.arguments]
         results = ", ".join(shape.type for shape in callee.results)
-        self.visible += self.define(
-            callee.results, f"func.call @{callee.name}({names(arguments)}) : ({types(arguments)}) -> ({results})")
+        self.visible += self.define(callee.results, f"func.call @{callee.name}({names(arguments)})"
+                                    f" : ({types(arguments)}) -> ({results})")
 
     def tasks(self) -> None:
         """Two tasks that fill a buffer each, beside a parent that only reads what they read."""

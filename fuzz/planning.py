@@ -61,7 +61,8 @@ class Fuzzer:
 
     def check(self, program: str, route: str, expected: Outcome) -> None:
         passes, level = ROUTES[route]
-        planned, remarks = run([self.tools / "tenure-opt", *passes, "--remarks-filter-passed=planning"], program)
+        planned, remarks = run([self.tools / "tenure-opt", *passes, "--remarks-filter-passed=planning"],
+                               program)
         self.decisions.update(set(re.findall(r"\[Passed\] ([\w-]+)", remarks)))
         got = self.execute(planned, level)
         if got.output != expected.output:
