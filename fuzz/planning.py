@@ -57,7 +57,7 @@ class Fuzzer:
         run([self.tools / "tenure", "build", "-", level, "--threads", "1", "-o", executable], program)
         printed, _ = run([executable], env={"LD_PRELOAD": str(self.scratch / "heap.so")})
         output, counts = printed.rsplit("heap:", 1)
-        return Outcome(output, *map(int, re.findall(r"\d+", counts)))
+        return Outcome(output, *[int(number) for number in re.findall(r"\d+", counts)])
 
     def check(self, program: str, route: str, expected: Outcome) -> None:
         passes, level = ROUTES[route]

@@ -1,5 +1,6 @@
 tenure_library(Analysis
   SOURCES
+    AddressRange.cpp
     Addresses.cpp
     BufferFlow.cpp
     Completion.cpp

@@ -6,6 +6,7 @@ tenure_library(Planning PASSES
     Carried.cpp
     DeadBuffers.cpp
     Grouping.cpp
+    GuardedOutput.cpp
     Hoist.cpp
     InPlace.cpp
     Interference.cpp
@@ -17,6 +18,7 @@ tenure_library(Planning PASSES
     Sizes.cpp
     Stack.cpp
     Storage.cpp
+    Temporaries.cpp
     Timeline.cpp
     UpdateInPlace.cpp
     Uses.cpp

@@ -13,7 +13,8 @@ Interference::Interference(Block &block) {
 }
 
 bool Interference::mayInterfere(Operation *first, Operation *last, Value buffer,
-                                bool readsCount) {
+                                bool readsCount,
+                                function_ref<bool(Value)> excuse) {
   // The callers change uses between questions, so no answer is kept.
   OverlapAnalysis overlap;
   auto interferes = [&](Operation *op, bool isInLast) {
@@ -29,7 +30,8 @@ bool Interference::mayInterfere(Operation *first, Operation *last, Value buffer,
           (readsCount ? isInLast && effect.buffer == buffer
                       : effect.kind == EffectKind::Read))
         return false;
-      return overlap.mayOverlap(buffer, effect.buffer);
+      return overlap.mayOverlap(buffer, effect.buffer) &&
+             !(excuse && excuse(effect.buffer));
     });
   };
   for (Operation &outer :
@@ -48,8 +50,9 @@ bool Interference::mayChange(Operation *first, Operation *last, Value buffer) {
   return mayInterfere(first, last, buffer, /*readsCount=*/false);
 }
 
-bool Interference::mayTouch(Operation *first, Operation *last, Value buffer) {
-  return mayInterfere(first, last, buffer, /*readsCount=*/true);
+bool Interference::mayTouch(Operation *first, Operation *last, Value buffer,
+                            function_ref<bool(Value)> excuse) {
+  return mayInterfere(first, last, buffer, /*readsCount=*/true, excuse);
 }
 
 } // namespace tenure

@@ -20,13 +20,15 @@ public:
 
   /// Whether an op from `first` to `last` may use `buffer` in any way, or may
   /// fail and so let it be seen. Accesses through `buffer` itself in `last` do
-  /// not count.
+  /// not count, nor do those through a buffer that `excuse` accepts.
   bool mayTouch(mlir::Operation *first, mlir::Operation *last,
-                mlir::Value buffer);
+                mlir::Value buffer,
+                llvm::function_ref<bool(mlir::Value)> excuse = {});
 
 private:
   bool mayInterfere(mlir::Operation *first, mlir::Operation *last,
-                    mlir::Value buffer, bool readsCount);
+                    mlir::Value buffer, bool readsCount,
+                    llvm::function_ref<bool(mlir::Value)> excuse = {});
 
   int64_t budget = 1 << 16;
 };

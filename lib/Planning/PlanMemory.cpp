@@ -91,8 +91,10 @@ struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
     planFunctions(getOperation(), [&](FunctionOpInterface function,
                                       CallFacts &calls, Pressure &pressure) {
       reuseBuffers(function, pressure, /*isScheduled=*/true);
-      for (Block *block : getBlocks(function))
+      for (Block *block : getBlocks(function)) {
+        forwardUnderRangeTests(*block, pressure);
         boundSizes(*block, calls);
+      }
       moveToStack(function, calls, {stackBuffer, stackBudget});
       // What leaves a loop is packed with the block around the loop.
       for (Operation *op : getRegionOps(function)) {

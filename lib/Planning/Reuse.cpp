@@ -7,6 +7,7 @@
 #include "Planning/Sizes.h"
 #include "Planning/Steps.h"
 #include "Planning/Storage.h"
+#include "Planning/Temporaries.h"
 #include "Report/Report.h"
 
 using namespace mlir;
@@ -15,40 +16,6 @@ namespace tenure {
 
 /// How many of the buffers that die at one op are tried for one result.
 static constexpr size_t maxTries = 16;
-
-namespace {
-struct Temporary {
-  memref::AllocOp alloc;
-  BufferUses uses;
-  /// From the first access to the last.
-  Span life;
-  /// Whether all accesses are seen, and all uses are in the block.
-  bool isLocal;
-};
-} // namespace
-
-/// Sorted by their first access.
-static std::vector<Temporary> getTemporaries(const Timeline &timeline,
-                                             const CallFacts &calls) {
-  std::vector<Temporary> temporaries;
-  for (memref::AllocOp alloc : getAllocations(timeline.getBlock())) {
-    BufferUses uses(alloc, calls);
-    std::optional<Span> life = timeline.getSpan(uses.getDataUsers());
-    // An attribute is some other pass's plan for this very buffer.
-    if (!life || uses.needsOwnAllocation ||
-        !alloc->getDiscardableAttrs().empty())
-      continue;
-    bool isLocal =
-        uses.isContained() && timeline.getSpan(uses.getUsers()) &&
-        (uses.frees.empty() || uses.isFreedOnceIn(alloc->getBlock()));
-    temporaries.push_back({alloc, std::move(uses), *life, isLocal});
-  }
-  llvm::sort(temporaries, [&](const Temporary &a, const Temporary &b) {
-    return std::pair(a.life.first, timeline.getTime(a.alloc)) <
-           std::pair(b.life.first, timeline.getTime(b.alloc));
-  });
-  return temporaries;
-}
 
 static void eraseSelfCopies(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block))

@@ -13,22 +13,6 @@ static constexpr uint64_t maxPlannedBytes = uint64_t(1) << 46;
 /// Where run-time counts saturate. The sum of two does not wrap.
 static constexpr uint64_t saturatedBytes = uint64_t(1) << 62;
 
-std::optional<uint64_t> getElementBytes(Type type) {
-  if (auto complex = dyn_cast<ComplexType>(type))
-    return getStaticBytes(complex.getElementType(), {2});
-  auto vector = dyn_cast<VectorType>(type);
-  Type scalar = vector ? vector.getElementType() : type;
-  if (!scalar.isIntOrIndexOrFloat() || (vector && vector.isScalable()))
-    return std::nullopt;
-  uint64_t bits = scalar.isIndex() ? 64 : scalar.getIntOrFloatBitWidth();
-  int64_t lanes = vector && vector.getRank() ? vector.getShape().back() : 1;
-  // LLVM pads a scalar or a row of lanes to a power of two, and aligns it so.
-  uint64_t row = llvm::PowerOf2Ceil(llvm::divideCeil(bits * lanes, 8));
-  if (!row || row > arenaAlignment)
-    return std::nullopt;
-  return vector ? row * (vector.getNumElements() / lanes) : row;
-}
-
 std::optional<uint64_t> getStaticBytes(Type element, ArrayRef<int64_t> shape) {
   std::optional<uint64_t> bytes = getElementBytes(element);
   if (!bytes || ShapedType::isDynamicShape(shape))

@@ -3,17 +3,13 @@
 #ifndef TENURE_PLANNING_SIZES_H
 #define TENURE_PLANNING_SIZES_H
 
+#include "Analysis/AddressRange.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Builders.h"
 
 namespace tenure {
 
 /// Of arenas, and of each buffer in one.
 constexpr uint64_t arenaAlignment = 64;
-
-/// The distance between two elements; none if they are not plain data that is
-/// content with `arenaAlignment`.
-std::optional<uint64_t> getElementBytes(mlir::Type type);
 
 /// The bytes of a buffer of this `shape`; none if that is dynamic, or beyond
 /// what a machine can address.

@@ -29,6 +29,10 @@ void updateCarriedInPlace(mlir::Operation *loop, const Pressure &pressure,
 /// allocate the next one and free the last.
 void alternateCarried(mlir::Operation *loop, const Pressure &pressure);
 
+/// Computes a temporary in the output that it is copied to, if a test at run
+/// time shows that the output overlaps nothing else that is in use meanwhile.
+void forwardUnderRangeTests(mlir::Block &block, Pressure &pressure);
+
 /// Gives a static size to the buffers in a loop whose sizes have small bounds.
 void boundSizes(mlir::Block &block, const CallFacts &calls);
 

@@ -73,7 +73,7 @@ func.func @around_a_call() -> !big {
 // CHECK: scf.if
 // CHECK-NEXT: memref.alloc
 // CHECK: memref.dealloc
-// CHECK-NEXT: }
+// CHECK-NEXT: vector.print
 func.func @one_branch(%plain: i1, %x: i8, %i: index) {
   %a = memref.alloc() : !big
   scf.if %plain {

@@ -5,7 +5,8 @@
 // RUN: tenure-opt %s --tenure-reuse-buffers --tenure-dealloc --tenure-plan-memory -o %t.mlir
 // RUN: %S/Inputs/count-heap.sh %t %t.mlir -O0 | FileCheck %s --check-prefixes=CHECK,PLANNED
 
-// CHECK: RESULT
+// CHECK: 512340
+// CHECK-NEXT: 65775263
 // PLAIN: heap: allocations=41 peak=1200{{...}} leaked=0
 // PLANNED: heap: allocations=4 peak=1200{{...}} leaked=0
 
