@@ -50,9 +50,7 @@ private:
 
   bool mattersByItself(Operation *op) const {
     OpEffects effects = getOwnEffects(op);
-    if (op->hasTrait<OpTrait::IsTerminator>() &&
-        isa<scf::SCFDialect>(op->getDialect()))
-      return false;
+    
     // A while loop may never end.
     return effects.observable || isa<scf::WhileOp, SymbolOpInterface>(op) ||
            llvm::any_of(effects.onBuffers, [&](BufferEffect effect) {

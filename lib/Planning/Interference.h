@@ -30,7 +30,7 @@ private:
                     mlir::Value buffer, bool readsCount,
                     llvm::function_ref<bool(mlir::Value)> excuse = {});
 
-  int64_t budget = 1 << 16;
+  int64_t budget = 1 << 12;
 };
 
 } // namespace tenure

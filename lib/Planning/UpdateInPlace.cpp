@@ -239,7 +239,7 @@ void updateCarriedInPlace(Operation *loop, const Pressure &pressure,
   SmallVector<CarriedBuffer> candidates = getCarriedBuffers(loop), done;
   if (candidates.empty())
     return;
-  Interference interference(*loop->getBlock());
+  Interference interference(candidates.front().getBody());
   for (Region &region : loop->getRegions()) {
     BodyUpdater updater(region.front(), pressure);
     for (CarriedBuffer &carried : candidates) {

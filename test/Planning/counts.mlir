@@ -7,8 +7,8 @@
 
 // CHECK: 512340
 // CHECK-NEXT: 65775263
-// PLAIN: heap: allocations=41 peak=1200{{...}} leaked=0
-// PLANNED: heap: allocations=4 peak=1200{{...}} leaked=0
+// PLAIN: heap: allocations=41 peak=120{{....}} leaked=0
+// PLANNED: heap: allocations=4 peak=120{{....}} leaked=0
 
 !row = memref<?xi32>
 

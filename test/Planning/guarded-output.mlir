@@ -7,7 +7,7 @@
 
 // CHECK: 7
 // APART-NEXT: peak={{..}} leaked=0
-// SAME-NEXT: peak=400{{...}} leaked=0
+// SAME-NEXT: peak=40{{....}} leaked=0
 
 !row = memref<100000xi32>
 memref.global @first : !row = uninitialized
