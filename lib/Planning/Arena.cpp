@@ -8,9 +8,15 @@
 #include "Planning/Storage.h"
 #include "Report/Report.h"
 
+#include <map>
+
 using namespace mlir;
 
 namespace tenure {
+
+/// A dead buffer waits no longer than this to be recycled.
+static constexpr unsigned maxIdleOps = 1024;
+
 namespace {
 struct Member {
   memref::AllocOp alloc;
@@ -91,6 +97,15 @@ static bool endsInBlock(memref::AllocOp alloc, const BufferUses &uses,
          !calls.isInTask(alloc);
 }
 
+/// The times at which a task may leave the block, skipping the frees after
+/// them.
+static SmallVector<unsigned> getBarriers(const Timeline &timeline,
+                                         const CallFacts &calls) {
+  return llvm::filter_to_vector(
+      llvm::seq(timeline.getLength()),
+      [&](unsigned time) { return calls.mayFailTask(timeline[time]); });
+}
+
 void packArenas(Block &block, Pressure &pressure) {
   SmallVector<memref::AllocOp> allocs = getAllocations(block);
   if (allocs.size() < 2)
@@ -109,13 +124,9 @@ void packArenas(Block &block, Pressure &pressure) {
         {{pressure.getLife(alloc, timeline), pressure.getBytes(alloc)},
          timeline.getReadyTime(alloc.getDynamicSizes()).value_or(0)});
   }
-  SmallVector<unsigned> barriers;
-  for (unsigned time : llvm::seq(timeline.getLength()))
-    if (calls.mayFailTask(timeline[time]))
-      barriers.push_back(time);
 
-  std::vector<ArenaPlan> plans =
-      planArenas(requests, pressure.getProfile(timeline), barriers);
+  std::vector<ArenaPlan> plans = planArenas(
+      requests, pressure.getProfile(timeline), getBarriers(timeline, calls));
   llvm::sort(plans, [](const ArenaPlan &a, const ArenaPlan &b) {
     return a.life.first < b.life.first;
   });
@@ -143,6 +154,44 @@ void packArenas(Block &block, Pressure &pressure) {
       member.free->erase();
     pressure.forget(member.alloc);
     replaceByView(member.alloc, place.first, place.second);
+  }
+}
+
+void recycleAllocations(Block &block, Pressure &pressure) {
+  SmallVector<memref::AllocOp> allocs = getAllocations(block);
+  if (allocs.size() < 2)
+    return;
+  const CallFacts &calls = pressure.getCalls();
+  Timeline timeline(block);
+  Profile profile = pressure.getProfile(timeline);
+  SmallVector<unsigned> barriers = getBarriers(timeline, calls);
+  // For each type, the buffers by the time of their end.
+  llvm::DenseMap<Type, std::multimap<unsigned, Member>> ending;
+  for (memref::AllocOp alloc : allocs) {
+    BufferUses uses(alloc, calls);
+    Span life = pressure.getLife(alloc, timeline);
+    bool ends = endsInBlock(alloc, uses, timeline, calls);
+    std::multimap<unsigned, Member> &candidates = ending[alloc.getType()];
+    if (auto next = candidates.lower_bound(life.first);
+        next != candidates.begin()) {
+      auto [end, dead] = *std::prev(next);
+      const unsigned *barrier = llvm::lower_bound(barriers, end);
+      if (hasShapeOf(dead.alloc, alloc) && life.first - end <= maxIdleOps &&
+          (barrier == barriers.end() || *barrier > life.first) &&
+          profile.tryToKeep(end + 1, life.first, pressure.getBytes(alloc))) {
+        reportDone(Stage::Planning, alloc.getLoc(), "recycle",
+                   "takes over the allocation of a dead buffer");
+        candidates.erase(std::prev(next));
+        if (dead.free)
+          dead.free->erase();
+        pressure.forget(alloc);
+        takeOver(std::exchange(alloc, dead.alloc), dead.alloc);
+      }
+    }
+    if (ends)
+      candidates.emplace(
+          life.last,
+          Member{alloc, uses.frees.empty() ? nullptr : uses.frees.front()});
   }
 }
 

@@ -50,7 +50,7 @@ private:
 
   bool mattersByItself(Operation *op) const {
     OpEffects effects = getOwnEffects(op);
-    
+
     // A while loop may never end.
     return effects.observable || isa<scf::WhileOp, SymbolOpInterface>(op) ||
            llvm::any_of(effects.onBuffers, [&](BufferEffect effect) {

@@ -12,6 +12,10 @@ namespace tenure {
 #define GEN_PASS_DEF_REUSEBUFFERSPASS
 #include "tenure/Planning/Passes.h.inc"
 
+/// Each rewritten loop makes MLIR renumber the block around it, so their number
+/// in one block is bounded. The rest may still alternate.
+static constexpr unsigned maxUpdatedLoops = 128;
+
 /// The ops with regions in `function`, each after those nested in it.
 static SmallVector<Operation *> getRegionOps(FunctionOpInterface function) {
   llvm::DenseSet<Operation *> parents;
@@ -45,8 +49,10 @@ static void reuseBuffers(FunctionOpInterface function, const Pressure &pressure,
   // A carried buffer has the first claim on its successor. A chain of in-place
   // steps from the one to the other shows only once it has been merged.
   for (bool isLastTry : {false, true}) {
+    llvm::DenseMap<Block *, unsigned> updated;
     for (Operation *op : getRegionOps(function))
-      updateCarriedInPlace(op, pressure, isLastTry);
+      if (unsigned &count = updated[op->getBlock()]; count < maxUpdatedLoops)
+        count += updateCarriedInPlace(op, pressure, isLastTry);
     forEachBlock(overwriteDyingOperands);
   }
   forEachBlock(forwardTemporaries);
@@ -100,8 +106,10 @@ struct PlanMemoryPass : impl::PlanMemoryPassBase<PlanMemoryPass> {
       for (Operation *op : getRegionOps(function)) {
         alternateCarried(op, pressure);
         for (Region &region : op->getRegions())
-          for (Block &block : region)
+          for (Block &block : region) {
             packArenas(block, pressure);
+            recycleAllocations(block, pressure);
+          }
         hoistAllocations(op, pressure);
       }
     });

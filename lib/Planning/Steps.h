@@ -21,8 +21,9 @@ void forwardTemporaries(mlir::Block &block, const CallFacts &calls);
 
 /// Replaces each buffer that `loop` carries and renews on every trip by one
 /// that is updated in place. May replace `loop` itself. Before the last try it
-/// takes only buffers that one op renews, and reports no refusal.
-void updateCarriedInPlace(mlir::Operation *loop, const Pressure &pressure,
+/// takes only buffers that one op renews, and reports no refusal. Returns
+/// whether it changed anything.
+bool updateCarriedInPlace(mlir::Operation *loop, const Pressure &pressure,
                           bool isLastTry);
 
 /// Makes the trips of `loop` alternate between two buffers, where each would
@@ -48,6 +49,10 @@ void moveToStack(mlir::FunctionOpInterface function, CallFacts &calls,
 
 /// Packs the buffers that are allocated and freed in `block` into arenas.
 void packArenas(mlir::Block &block, Pressure &pressure);
+
+/// Hands the memory of a dead buffer to the next of the same shape. Unlike a
+/// place in an arena, that also serves a buffer which outlives `block`.
+void recycleAllocations(mlir::Block &block, Pressure &pressure);
 
 /// Moves allocations out of `op`, if it is a loop or a branch in one.
 void hoistAllocations(mlir::Operation *op, Pressure &pressure);

@@ -234,11 +234,11 @@ static void eraseSlots(Operation *loop, ArrayRef<CarriedBuffer> done) {
   IRRewriter(loop).eraseOpResults(loop, results);
 }
 
-void updateCarriedInPlace(Operation *loop, const Pressure &pressure,
+bool updateCarriedInPlace(Operation *loop, const Pressure &pressure,
                           bool isLastTry) {
   SmallVector<CarriedBuffer> candidates = getCarriedBuffers(loop), done;
   if (candidates.empty())
-    return;
+    return false;
   Interference interference(candidates.front().getBody());
   for (Region &region : loop->getRegions()) {
     BodyUpdater updater(region.front(), pressure);
@@ -264,6 +264,7 @@ void updateCarriedInPlace(Operation *loop, const Pressure &pressure,
   }
   if (!done.empty())
     eraseSlots(loop, done);
+  return !done.empty();
 }
 
 } // namespace tenure

@@ -121,3 +121,22 @@ async.func @across_a_failure(%ok: i1) -> !async.token {
   memref.dealloc %b : !big
   async.return
 }
+
+// An arena would make the result a third buffer, so two are passed along.
+// CHECK-LABEL: func @chain_that_is_returned
+// CHECK: %[[ODD:.*]] = memref.alloc() : memref<100001xi8>
+// CHECK: %[[EVEN:.*]] = memref.alloc() : memref<100001xi8>
+// CHECK: call @step(%[[EVEN]], %[[ODD]])
+// CHECK: memref.dealloc %[[EVEN]]
+// CHECK: return %[[ODD]]
+func.func @chain_that_is_returned(%in: !big) -> !big {
+  %a = memref.alloc() : !big
+  call @step(%in, %a) : (!big, !big) -> ()
+  %b = memref.alloc() : !big
+  call @step(%a, %b) : (!big, !big) -> ()
+  memref.dealloc %a : !big
+  %c = memref.alloc() : !big
+  call @step(%b, %c) : (!big, !big) -> ()
+  memref.dealloc %b : !big
+  return %c : !big
+}
