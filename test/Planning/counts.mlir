@@ -7,7 +7,7 @@
 
 // CHECK: 512340
 // CHECK-NEXT: 65775263
-// PLAIN: heap: allocations=41 peak=120{{....}} leaked=0
+// PLAIN: heap: allocations=41 peak=160{{....}} leaked=0
 // PLANNED: heap: allocations=4 peak=120{{....}} leaked=0
 
 !row = memref<?xi32>
@@ -44,7 +44,9 @@ func.func private @in_place(%start: !row, %n: index) {
   %last = affine.for %t = 0 to 15 iter_args(%old = %start) -> !row {
     %scratch = memref.alloc(%n) : !row
     linalg.mul ins(%old, %start : !row, !row) outs(%scratch : !row)
-    %new = memref.alloc(%n) : !row
+    %c0 = arith.constant 0 : index
+    %size = memref.dim %old, %c0 : !row
+    %new = memref.alloc(%size) : !row
     affine.for %i = 0 to %n {
       %x = affine.load %old[%i] : !row
       %y = affine.load %scratch[symbol(%n) - 1 - %i] : !row
