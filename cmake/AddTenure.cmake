@@ -15,10 +15,10 @@ endif()
 # What every target that includes MLIR needs.
 add_library(TenureMLIR INTERFACE)
 target_include_directories(TenureMLIR INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/lib>")
 target_include_directories(TenureMLIR SYSTEM INTERFACE
-  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
-target_compile_options(TenureMLIR INTERFACE -fno-exceptions)
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
+target_compile_options(TenureMLIR INTERFACE $<BUILD_INTERFACE:-fno-exceptions>)
 target_link_libraries(TenureMLIR INTERFACE MLIR LLVM)
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
@@ -80,4 +80,5 @@ function(tenure_library area)
   add_library(Tenure${area} STATIC ${ARG_SOURCES})
   tenure_use_mlir(Tenure${area})
   target_link_libraries(Tenure${area} PUBLIC ${ARG_LINK})
+  set_property(GLOBAL APPEND PROPERTY TENURE_LIBRARIES Tenure${area})
 endfunction()

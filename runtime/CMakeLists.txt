@@ -19,7 +19,7 @@ set_target_properties(TenureRuntimeObjects PROPERTIES
 add_library(TenureRuntimeStatic STATIC $<TARGET_OBJECTS:TenureRuntimeObjects>)
 add_library(TenureRuntimeShared SHARED $<TARGET_OBJECTS:TenureRuntimeObjects> RunnerHooks.cpp)
 foreach(library TenureRuntimeStatic TenureRuntimeShared)
-  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PUBLIC Threads::Threads)
   # Linking as C proves that no C++ library is needed.
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tenure_runtime LINKER_LANGUAGE C)

@@ -1,2 +1,4 @@
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv ${CMAKE_CURRENT_BINARY_DIR})
+set(lit ${LLVM_TOOLS_BINARY_DIR}/lit -sv ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME lit COMMAND ${lit})
+add_custom_target(check-lit COMMAND ${lit} USES_TERMINAL)

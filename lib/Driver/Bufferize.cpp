@@ -2,6 +2,7 @@
 
 #include "Analysis/Overlap.h"
 #include "Driver/PrepareTensors.h"
+#include "Driver/TaskTensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -115,6 +116,7 @@ struct BufferizePass : impl::BufferizePassBase<BufferizePass> {
     OpPassManager simplification = getSimplification();
     if (failed(runPipeline(simplification, module)))
       return failure();
+    bufferizeTaskBoundaries(module);
     separateTensors(module);
     OpPassManager bufferization = getBufferization();
     return runPipeline(bufferization, module);

@@ -2,6 +2,7 @@ tenure_library(Driver PASSES
   SOURCES
     Bufferize.cpp FastMath.cpp PinGroups.cpp Pipeline.cpp PlainMemRefs.cpp
     PrepareTensors.cpp PrepareTosa.cpp Registration.cpp StockNames.cpp
+    TaskTensors.cpp
   LINK
     TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync
     TenureCodegen)

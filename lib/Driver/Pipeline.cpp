@@ -36,7 +36,7 @@ static void addCleanup(OpPassManager &passes) {
 
 static void addTosaToLinalg(OpPassManager &passes) {
   passes.addPass(createTosaToMLProgram());
-  OpPassManager &function = passes.nest<func::FuncOp>();
+  OpPassManager &function = eachFunction(passes);
   function.addPass(createPrepareTosaPass());
   function.addPass(createTosaToSCFPass());
   function.addPass(tosa::createTosaToLinalgNamed());
