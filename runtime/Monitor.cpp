@@ -11,7 +11,7 @@ constexpr Nanoseconds stuckAfter = 50 * millisecond;
 constexpr int quietTicksBeforeSleep = 10;
 
 void Scheduler::alertMonitor() {
-  getWorkerCount();
+
   Guard guard(mutex);
   if (stopping)
     return;

@@ -250,6 +250,8 @@ bool Scheduler::stop() {
     mutex.unlock();
     alertMonitor();
     mutex.lock();
+  } else {
+    workerCount.store(0, relaxed);
   }
   return true;
 }

@@ -99,10 +99,8 @@ private:
     return count ? loot[0] : nullptr;
   }
 
-  int getPlaces() const {
-    return workerCount.load(relaxed) - 1 + hostPlaceFree.load(relaxed);
-  }
-  bool needsWorker() const {
+  int getPlaces() { return getWorkerCount() - 1 + hostPlaceFree.load(relaxed); }
+  bool needsWorker() {
     return searching.load(relaxed) == 0 && awake.load(relaxed) < getPlaces();
   }
 

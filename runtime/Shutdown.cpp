@@ -7,8 +7,7 @@ using namespace tenure::runtime;
 
 /// Returns whether the runtime's threads have all ended.
 static bool stopThreads() {
-  if (!firstThread())
-    return true;
+
   // A task that calls exit() cannot wait for itself.
   if (thisThread && thisThread->isInJob())
     return false;

@@ -8,8 +8,8 @@ using namespace tenure::runtime;
 namespace {
 /// How an LLVM coroutine's frame starts.
 struct Frame {
-  void (*resume)(Frame *);
-  void (*destroy)(Frame *);
+  void (*resume)(void *);
+  void (*destroy)(void *);
 };
 
 /// Memory to be freed with a frame.

@@ -1,0 +1,25 @@
+# The same tests run on the runtime as it ships, and on a build of it with each
+# sanitizer.
+function(tenure_runtime_tests name runtime)
+  add_executable(${name} HandleTest.cpp SchedulerTest.cpp StressTest.cpp)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${runtime} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+function(tenure_sanitized_runtime_tests suffix sanitizers)
+  set(runtime TenureRuntime${suffix})
+  add_library(${runtime} OBJECT)
+  set_target_properties(${runtime} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(${runtime} PRIVATE TenureRuntimeSources)
+  target_include_directories(${runtime} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${runtime} PUBLIC -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_link_options(${runtime} PUBLIC -fsanitize=${sanitizers})
+  tenure_runtime_tests(RuntimeTests${suffix} ${runtime})
+endfunction()
+
+tenure_runtime_tests(RuntimeTests TenureRuntimeStatic)
+tenure_sanitized_runtime_tests(ASan address,undefined)
+tenure_sanitized_runtime_tests(TSan thread)
