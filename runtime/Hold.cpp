@@ -84,7 +84,7 @@ void tenure::runtime::releaseContents(Handle &handle) {
     drop(element);
   });
   hold.table.freeStorage();
-  std::free(hold.memory.load(relaxed));
+  freeBuffer(hold.memory.load(relaxed));
 }
 
 TenureHandle tenureCreateHold(void *memory, int64_t foreign) {

@@ -21,6 +21,8 @@ Mutex poolMutex;
 Block *fullBatches[BlockCache::largestClass + 1];
 /// Each slab is a cache line for this list, then one batch of blocks.
 Block *slabs;
+
+void (*bufferFree)(void *) = std::free;
 } // namespace
 
 static bool isMemoryChecked() {
@@ -34,6 +36,11 @@ void *allocateOrDie(size_t bytes, size_t alignment) {
   if (posix_memalign(&memory, alignment, bytes))
     tenureFatal("", "out of memory");
   return memory;
+}
+
+void freeBuffer(void *memory) {
+  if (memory)
+    bufferFree(memory);
 }
 
 BlockCache::BlockCache()
@@ -81,3 +88,7 @@ void BlockCache::releasePool() {
 void BlockCache::resetPoolLock() { new (&poolMutex) Mutex; }
 
 } // namespace tenure::runtime
+
+void tenureSetBufferFree(void (*function)(void *)) {
+  tenure::runtime::bufferFree = function;
+}

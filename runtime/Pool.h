@@ -15,6 +15,9 @@ namespace tenure::runtime {
 /// Memory for free(). Ends the process if there is none.
 void *allocateOrDie(size_t bytes, size_t alignment = alignof(max_align_t));
 
+/// Frees memory that compiled code allocated, if it is not null.
+void freeBuffer(void *memory);
+
 /// One thread's share of the pool. Any thread's cache may take a block back.
 class BlockCache {
 public:

@@ -99,7 +99,7 @@ static void suspend(Thread &self, Task &task, TenureHandle awaited) {
 static void releaseFrame(Thread &self, Task &task) {
   while (Attachment *attachment = task.attachments) {
     task.attachments = attachment->next;
-    std::free(attachment->memory);
+    freeBuffer(attachment->memory);
     self.destroy(*attachment);
   }
   if (task.frameIsSeparate)

@@ -69,6 +69,10 @@ TENURE_EXPORT void tenureReportStalls(int64_t milliseconds);
  * no task runs. */
 TENURE_EXPORT int64_t tenureLiveObjectCount(void);
 
+/* Replaces free() for the buffers that the runtime releases on behalf of
+ * compiled code. Call it before that code runs. */
+TENURE_EXPORT void tenureSetBufferFree(void (*function)(void *));
+
 /* Prints "LOCATION: error: MESSAGE" and ends the process with status 1. */
 TENURE_EXPORT __attribute__((noreturn)) void tenureFatal(const char *location,
                                                          const char *message);

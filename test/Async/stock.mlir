@@ -1,7 +1,7 @@
 // Each part works with MLIR's counterparts of the others.
 // DEFINE: %{to_llvm} = mlir-opt --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm \
 // DEFINE:   --reconcile-unrealized-casts
-// DEFINE: %{run} = mlir-runner -e main -entry-point-result=void \
+// DEFINE: %{run} = mlir-runner -O0 -e main -entry-point-result=void \
 // DEFINE:   -shared-libs=%llvm_lib/libmlir_c_runner_utils.so
 // DEFINE: %{ours} = -shared-libs=%build/lib/libtenure_runtime.so
 // DEFINE: %{theirs} = -shared-libs=%llvm_lib/libmlir_async_runtime.so
