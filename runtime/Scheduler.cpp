@@ -84,12 +84,23 @@ void Scheduler::work() {
     self.native = pthread_self();
   }
   do {
+    Nanoseconds restraint = 0;
     while (Job *job = search(self)) {
+      Nanoseconds start = now();
       do
         run(self, *job);
       while (awake.load(relaxed) <= getPlaces() &&
              (job = self.queue.pop([](Job &) { return true; })));
       ++searching;
+      // A theft that gave little work cost the victim more than it saved.
+      // Holding off lets a larger batch build up.
+      bool paid = now() - start > 5 * microsecond + restraint / 4;
+      bool isAlone = awake.load(relaxed) == 1 && hostPlaceFree.load(relaxed);
+      restraint = isAlone ? 0
+                  : paid
+                      ? restraint / 2
+                      : std::min(2 * restraint + microsecond, 40 * microsecond);
+      spinFor(restraint);
     }
   } while (park(self));
 }

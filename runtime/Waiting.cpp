@@ -112,9 +112,7 @@ void tenureAwait(TenureHandle handle, const char *location) {
   releaseLentFrames();
 }
 
-bool tenureShouldRunInline() {
-  // The queue holds the oldest tasks, which in a tree are the largest.
-  constexpr int enoughForThieves = 4;
+bool tenureShouldRunInline(int64_t enoughForThieves) {
   Thread &self = currentThread();
   return (self.queue.size() >= enoughForThieves ||
           scheduler.getWorkerCount() == 1) &&

@@ -69,7 +69,7 @@ def run(executable: Path, threads: int, cap: float) -> Run | None:
 
 
 def measure(executables: dict[str, Path], threads: int, args: argparse.Namespace) -> dict[str, Run]:
-    """The median run of each executable that never fails. Runs take turns, so noise falls on all alike."""
+    """The median run of each executable that never fails. They take turns, to share any noise."""
     runs: dict[str, list[Run]] = {who: [] for who in executables}
     for _ in range(args.runs):
         for who in [who for who in runs if sum(r.seconds for r in runs[who]) < 3]:
@@ -82,7 +82,8 @@ def measure(executables: dict[str, Path], threads: int, args: argparse.Namespace
 
 
 def select(folder: str, args: argparse.Namespace) -> list[Path]:
-    return [path for path in sorted((HERE / folder).glob("*.mlir")) if not args.only or path.stem in args.only]
+    paths = sorted((HERE / folder).glob("*.mlir"))
+    return [path for path in paths if not args.only or path.stem in args.only]
 
 
 def compare_throughput(folder: Path, args: argparse.Namespace) -> list[str]:

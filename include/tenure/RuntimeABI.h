@@ -71,8 +71,9 @@ TENURE_EXPORT void tenureFreeWithFrame(TenureHandle task, void *memory);
 TENURE_EXPORT void *tenureAllocateFrame(int64_t bytes, int64_t alignment);
 TENURE_EXPORT void tenureFreeFrame(void *frame);
 
-/* Whether there is enough queued work, and stack, to run a short task now. */
-TENURE_EXPORT bool tenureShouldRunInline(void);
+/* Whether to run a short task now: this thread has stack to spare, and either
+ * works alone or has that many tasks queued. */
+TENURE_EXPORT bool tenureShouldRunInline(int64_t enoughForThieves);
 /* A ready value with one reference. */
 TENURE_EXPORT TenureHandle tenureCreateReadyValue(int64_t bytes);
 /* A failed handle with one reference, which serves as token or value. */

@@ -2,6 +2,7 @@ tenure_library(Async PASSES
   SOURCES
     Coroutines.cpp
     Cost.cpp
+    Estimates.cpp
     Flatten.cpp
     Frames.cpp
     LowerCoroutines.cpp

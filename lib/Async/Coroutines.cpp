@@ -10,6 +10,21 @@ using namespace mlir;
 
 namespace tenure {
 
+void setPresplit(Operation *function, bool presplit) {
+  Builder builder(function);
+  Attribute mark = builder.getStringAttr("presplitcoroutine");
+  SmallVector<Attribute> attributes;
+  if (auto existing = function->getAttrOfType<ArrayAttr>("passthrough"))
+    llvm::append_range(attributes, existing);
+  llvm::erase(attributes, mark);
+  if (presplit)
+    attributes.push_back(mark);
+  if (attributes.empty())
+    function->removeAttr("passthrough");
+  else
+    function->setAttr("passthrough", builder.getArrayAttr(attributes));
+}
+
 /// Asks whether `await`'s operand has failed, with `purpose` attached.
 static Value createErrorTest(OpBuilder &builder, Operation *await,
                              StringRef purpose) {
@@ -47,6 +62,7 @@ public:
 
   void build() {
     function->setAttr(coroutineAttrName, builder.getUnitAttr());
+    setPresplit(function, true);
     SmallVector<Operation *> exitPoints, returns;
     for (Operation &op : function.getOps()) {
       if (isExitPoint(&op))

@@ -51,6 +51,9 @@ inline bool isSpawned(mlir::Operation *function) {
   return function->hasAttr(dependenciesAttrName);
 }
 
+/// Says whether LLVM must split `function` at its suspensions.
+void setPresplit(mlir::Operation *function, bool presplit);
+
 /// Whether `op` is an await or an assertion: where a task may end early.
 bool isExitPoint(mlir::Operation *op);
 

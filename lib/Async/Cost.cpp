@@ -9,6 +9,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
+#include "tenure/Dialect/Tenure.h"
 #include "llvm/ADT/SCCIterator.h"
 
 using namespace mlir;
@@ -115,6 +116,25 @@ static LinearForm linearize(OpFoldResult integer, int depth) {
 
 LinearForm LinearForm::of(Value integer) { return linearize(integer, 0); }
 
+Value LinearForm::evaluate(ImplicitLocOpBuilder &builder,
+                           function_ref<Value(Value)> map) const {
+  Value sum = arith::ConstantIndexOp::create(builder, constant);
+  for (const Term &term : terms) {
+    Value value = map(term.value);
+    if (auto type = dyn_cast<async::ValueType>(value.getType()))
+      value = async::RuntimeLoadOp::create(builder, type.getValueType(), value);
+    if (term.dimension)
+      value = memref::DimOp::create(builder, value, *term.dimension);
+    else if (!value.getType().isIndex())
+      value =
+          arith::IndexCastOp::create(builder, builder.getIndexType(), value);
+    value = builder.createOrFold<arith::MulIOp>(
+        value, arith::ConstantIndexOp::create(builder, term.factor));
+    sum = builder.createOrFold<arith::AddIOp>(value, sum);
+  }
+  return sum;
+}
+
 /// The distance between the bounds of `loop`, and its step or else 0.
 static std::optional<std::pair<LinearForm, int64_t>> getSpan(Operation *loop) {
   if (auto op = dyn_cast<scf::ForOp>(loop); op && !op.getUnsignedCmp())
@@ -213,8 +233,34 @@ static std::optional<double> getLeafCost(Operation &op) {
   return registers * (isSlow ? 20 : 1);
 }
 
+/// Values that `value` does not exceed, or with `above` false, fall below.
+static SmallVector<Value, 2> getLimits(Value value, bool above) {
+  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+    return {above ? loop.getUpperBound() : loop.getLowerBound()};
+  Operation *op = value.getDefiningOp();
+  if (above ? isa_and_present<arith::MinSIOp>(op)
+            : isa_and_present<arith::MaxSIOp>(op))
+    return op->getOperands();
+  return {};
+}
+
 namespace {
 struct Estimator {
+  /// The bound that the body declares, if it can still be read.
+  std::optional<Cost> getDeclaredCost() {
+    for (WorkOp work : body.getOps<WorkOp>()) {
+      Cost cost;
+      cost.coefficients.assign(work.getCoefficients());
+      for (Value extent : work.getExtents())
+        cost.extents.push_back(LinearForm::of(extent));
+      if (llvm::all_of(cost.extents, [&](const LinearForm &extent) {
+            return isKnownOnEntry(extent);
+          }))
+        return cost;
+    }
+    return std::nullopt;
+  }
+
   std::optional<Cost> getCost(Region &region) {
     if (!getRepeatedBlocks(region).empty())
       return std::nullopt;
@@ -235,15 +281,15 @@ struct Estimator {
     if (op.getNumRegions() == 0)
       return getLeafCost(op);
 
-    std::optional<Cost> body = Cost(1);
+    std::optional<Cost> trip = Cost(1);
     for (Region &region : op.getRegions()) {
       std::optional<Cost> cost = getCost(region);
       if (!cost)
         return std::nullopt;
-      *body += *cost;
+      *trip += *cost;
     }
     if (isSelection(&op))
-      return body;
+      return trip;
     if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op)) {
       for (unsigned loop : llvm::seq(linalgOp.getNumLoops())) {
         Value operand;
@@ -252,16 +298,16 @@ struct Estimator {
                                                              dimension)) ||
             !isa<MemRefType>(operand.getType()))
           return std::nullopt;
-        body = repeat(std::move(body), linearizeSize(operand, dimension, 0));
+        trip = repeat(std::move(trip), linearizeSize(operand, dimension, 0));
       }
-      return body;
+      return trip;
     }
     auto span = getSpan(&op);
     if (span && llvm::any_of(op.getRegion(0).front(), startsTask))
-      return body;
+      return trip;
     if (!span)
       return std::nullopt;
-    return repeat(std::move(body), span->first, span->second);
+    return repeat(std::move(trip), span->first, span->second);
   }
 
   std::optional<Cost> getCost(func::CallOp call) {
@@ -277,60 +323,94 @@ struct Estimator {
                                 : LinearForm::of(operand),
                  term.factor);
       }
-      if (!isKnownOnEntry(here))
+      std::optional<LinearForm> bound = getUpperBound(here);
+      if (!bound)
         return std::nullopt;
-      extent = here;
+      extent = *bound;
     }
     return *cost += 1;
   }
 
-  bool isKnownOnEntry(const LinearForm &form) {
+  bool isKnownOnEntry(Value value) const {
+    return !body.isAncestor(value.getParentRegion()) ||
+           (isa<BlockArgument>(value) &&
+            value.getParentBlock() == &body.front());
+  }
+
+  bool isKnownOnEntry(const LinearForm &form) const {
     return llvm::all_of(form.terms, [&](const LinearForm::Term &term) {
-      auto argument = dyn_cast<BlockArgument>(term.value);
-      return argument && argument.getOwner() == &function.front();
+      return isKnownOnEntry(term.value);
     });
   }
 
-  std::optional<Cost> repeat(std::optional<Cost> body,
-                             const LinearForm &distance, int64_t step = 1) {
-    if (!body || !isKnownOnEntry(distance))
+  /// A form that is known on entry and at least `form`, if one is found. Minima
+  /// go before loop counters, which may then cancel: min(i + 8, n) - i <= 8.
+  std::optional<LinearForm> getUpperBound(const LinearForm &form,
+                                          int depth = 0) const {
+    const LinearForm::Term *unknown = nullptr;
+    for (const LinearForm::Term &term : form.terms)
+      if (!isKnownOnEntry(term.value) &&
+          (!unknown || term.value.getDefiningOp()))
+        unknown = &term;
+    if (!unknown)
+      return form;
+    if (depth == deepestExpression)
       return std::nullopt;
-    Cost once = *body;
-    double factor = 1.0 / std::max<int64_t>(step, 1);
-    if (distance.terms.empty()) {
-      factor = std::ceil(factor * std::max<int64_t>(distance.constant, 0));
-    } else {
-      body->coefficients.insert(body->coefficients.begin(), 0);
-      once.extents.push_back(distance);
+
+    std::optional<LinearForm> best;
+    for (Value limit : getLimits(unknown->value, unknown->factor > 0)) {
+      LinearForm replaced = form;
+      replaced.add({0, {*unknown}}, -1)
+          .add(LinearForm::of(limit), unknown->factor);
+      std::optional<LinearForm> bound = getUpperBound(replaced, depth + 1);
+      if (bound && (!best || bound->terms.size() < best->terms.size()))
+        best = bound;
     }
-    for (double &coefficient : body->coefficients)
-      coefficient *= factor;
-    // A last, partial step is a whole trip.
-    if (distance.terms.empty() || step <= 1)
-      once.coefficients.clear();
-    return *body += once;
+    return best;
   }
 
-  std::optional<Cost> repeatOver(std::optional<Cost> body, Value buffer) {
+  std::optional<Cost> repeat(std::optional<Cost> trip,
+                             const LinearForm &distance, int64_t step = 1) {
+    std::optional<LinearForm> bound = getUpperBound(distance);
+    if (!trip || !bound)
+      return std::nullopt;
+    Cost once = *trip;
+    double factor = 1.0 / std::max<int64_t>(step, 1);
+    if (bound->terms.empty()) {
+      factor = std::ceil(factor * std::max<int64_t>(bound->constant, 0));
+    } else {
+      trip->coefficients.insert(trip->coefficients.begin(), 0);
+      once.extents.push_back(*bound);
+    }
+    for (double &coefficient : trip->coefficients)
+      coefficient *= factor;
+    // A last, partial step is a whole trip.
+    if (bound->terms.empty() || step <= 1)
+      once.coefficients.clear();
+    return *trip += once;
+  }
+
+  std::optional<Cost> repeatOver(std::optional<Cost> trip, Value buffer) {
     auto type = dyn_cast<MemRefType>(buffer.getType());
     if (!type)
       return std::nullopt;
     for (unsigned dimension : llvm::seq<unsigned>(type.getRank()))
-      body = repeat(std::move(body), linearizeSize(buffer, dimension, 0));
-    return body;
+      trip = repeat(std::move(trip), linearizeSize(buffer, dimension, 0));
+    return trip;
   }
 
-  func::FuncOp function;
+  Region &body;
   function_ref<bool(Operation &)> startsTask;
   function_ref<std::optional<Cost>(func::CallOp)> getCalleeCost;
 };
 } // namespace
 
 std::optional<Cost>
-estimateCost(func::FuncOp function, function_ref<bool(Operation &)> startsTask,
+estimateCost(Region &body, function_ref<bool(Operation &)> startsTask,
              function_ref<std::optional<Cost>(func::CallOp)> getCalleeCost) {
-  return Estimator{function, startsTask, getCalleeCost}.getCost(
-      function.getBody());
+  Estimator estimator{body, startsTask, getCalleeCost};
+  std::optional<Cost> declared = estimator.getDeclaredCost();
+  return declared ? declared : estimator.getCost(body);
 }
 
 } // namespace tenure

@@ -4,10 +4,16 @@
 #define TENURE_ASYNC_COST_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 
 #include <optional>
 
 namespace tenure {
+
+/// About what it costs to move a task to another core.
+constexpr double tinyCost = 1000;
+/// A delay that other threads hardly notice: some ten microseconds.
+constexpr double shortCost = 30000;
 
 /// A sum of integers and of sizes of buffers, each with a constant factor.
 struct LinearForm {
@@ -24,6 +30,9 @@ struct LinearForm {
 
   static LinearForm of(mlir::Value integer);
   LinearForm &add(const LinearForm &other, int64_t factor = 1);
+  /// Computes the sum as an index, with `map` applied to each term's value.
+  mlir::Value evaluate(mlir::ImplicitLocOpBuilder &builder,
+                       llvm::function_ref<mlir::Value(mlir::Value)> map) const;
   bool operator==(const LinearForm &) const = default;
 };
 
@@ -34,7 +43,7 @@ std::optional<LinearForm> getTripCount(mlir::Operation *loop);
 /// A polynomial in n, which is any number that no extent exceeds.
 struct Cost {
   llvm::SmallVector<double, 2> coefficients;
-  /// Trip counts that depend on the function's arguments alone.
+  /// Trip counts that depend only on arguments and captured values.
   llvm::SmallVector<LinearForm, 1> extents;
 
   Cost(double operations = 0) : coefficients{operations} {}
@@ -44,13 +53,15 @@ struct Cost {
   std::optional<int64_t> getLargestExtent(double budget) const;
 };
 
-/// Bounds the work that `function` does between one start of a task and the
+/// Bounds the work that `body` does between one start of a task and the
 /// next, if it can. `getCalleeCost` does the same for a call, in terms of the
 /// arguments of the callee.
 std::optional<Cost> estimateCost(
-    mlir::func::FuncOp function,
-    llvm::function_ref<bool(mlir::Operation &)> startsTask,
+    mlir::Region &body, llvm::function_ref<bool(mlir::Operation &)> startsTask,
     llvm::function_ref<std::optional<Cost>(mlir::func::CallOp)> getCalleeCost);
+
+/// Gives each async.execute that may be short a tenure.work.
+void estimateTasks(mlir::ModuleOp module);
 
 /// The blocks of `region` that can run more than once.
 llvm::DenseSet<mlir::Block *> getRepeatedBlocks(mlir::Region &region);

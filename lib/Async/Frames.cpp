@@ -106,7 +106,8 @@ void prepareFrame(func::FuncOp coroutine, Value task, RuntimeBuilder &builder,
     if (!isUnranked(argument.getType()))
       continue;
     auto uses = llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
-    builder.setInsertionPointAfterValue(task);
+    builder.setInsertionPointAfter(
+        *coroutine.getOps<LLVM::CoroBeginOp>().begin());
     Value storage = builder.createSlots(TenureDescriptorWords);
     payloads.storeUnranked(argument, storage);
     Value copy = payloads.viewUnranked(storage, argument.getType());

@@ -7,7 +7,7 @@
 #include "Async/Coroutines.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tenure/RuntimeABI.h"
@@ -282,8 +282,13 @@ public:
         require(builder.call("tenure.has_succeeded", argument), queue);
 
     Value extent = arith::ConstantIndexOp::create(builder, 0);
+    // The plan speaks of the arguments of the function's former body.
+    auto getArgument = [&](Value former) -> Value {
+      return function.getArgument(cast<BlockArgument>(former).getArgNumber());
+    };
     for (const LinearForm &form : plan.extents)
-      extent = arith::MaxSIOp::create(builder, extent, evaluate(form));
+      extent = arith::MaxSIOp::create(builder, extent,
+                                      form.evaluate(builder, getArgument));
     auto compare = [&](arith::CmpIPredicate predicate, int64_t limit) {
       return builder.createOrFold<arith::CmpIOp>(
           predicate, extent, arith::ConstantIndexOp::create(builder, limit));
@@ -291,7 +296,9 @@ public:
     if (plan.alwaysUpTo)
       require(compare(arith::CmpIPredicate::sgt, *plan.alwaysUpTo), runInline);
     require(compare(arith::CmpIPredicate::sle, *plan.whenBusyUpTo), queue);
-    cf::CondBranchOp::create(builder, builder.call("tenureShouldRunInline"),
+    cf::CondBranchOp::create(builder,
+                             builder.call("tenureShouldRunInline",
+                                          builder.getI64(plan.busyQueueLength)),
                              runInline, queue);
   }
 
@@ -301,29 +308,6 @@ private:
     auto call = func::CallOp::create(builder, callee, function.getArguments());
     func::ReturnOp::create(builder, call.getResults());
     return block;
-  }
-
-  /// `form` is in terms of the arguments of the function's former body.
-  Value evaluate(const LinearForm &form) {
-    Value sum = arith::ConstantIndexOp::create(builder, form.constant);
-    for (const LinearForm::Term &term : form.terms) {
-      Value value =
-          function.getArgument(cast<BlockArgument>(term.value).getArgNumber());
-      if (auto type = dyn_cast<async::ValueType>(value.getType()))
-        value =
-            async::RuntimeLoadOp::create(builder, type.getValueType(), value);
-      if (term.dimension)
-        value = memref::DimOp::create(builder, value, *term.dimension);
-      else if (!value.getType().isIndex())
-        value =
-            arith::IndexCastOp::create(builder, builder.getIndexType(), value);
-      sum = arith::AddIOp::create(
-          builder, sum,
-          arith::MulIOp::create(
-              builder, value,
-              arith::ConstantIndexOp::create(builder, term.factor)));
-    }
-    return sum;
   }
 
   func::FuncOp function;
@@ -352,6 +336,8 @@ void lowerCoroutines(ModuleOp module, RuntimeBuilder &builder,
   DenseMap<StringAttr, func::FuncOp> shortcuts;
   auto plans = planTasks(module);
   for (auto &[function, plan] : plans) {
+    // Whichever version keeps the coroutine ops gets the mark back.
+    setPresplit(function, false);
     if (isSpawned(function))
       makeInternal(function);
     if (function.getOps<async::CoroSuspendOp>().empty()) {

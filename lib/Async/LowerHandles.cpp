@@ -117,7 +117,10 @@ private:
     auto getFalse = [&] { return arith::ConstantIntOp::create(builder, 0, 1); };
     TypeSwitch<Operation *>(op)
         .Case([&](async::CoroIdOp) {
-          markAsCoroutine(op->getParentOfType<FunctionOpInterface>());
+          if (auto function = op->getParentOfType<FunctionOpInterface>())
+            setPresplit(function, true);
+          else
+            builder.fail() << "a coroutine must be a function";
           Value null = builder.getNull();
           builder.replace(op, LLVM::CoroIdOp::create(
                                   builder, token,
@@ -160,19 +163,6 @@ private:
         });
   }
 
-  void markAsCoroutine(FunctionOpInterface function) {
-    if (!function) {
-      builder.fail() << "a coroutine must be a function";
-      return;
-    }
-    llvm::SmallSetVector<Attribute, 2> attributes;
-    if (auto existing = function->getAttrOfType<ArrayAttr>("passthrough"))
-      attributes.insert_range(existing);
-    attributes.insert(builder.getStringAttr("presplitcoroutine"));
-    function->setAttr("passthrough",
-                      builder.getArrayAttr(attributes.getArrayRef()));
-  }
-
   void lowerHoldOp(Operation *op) {
     TypeSwitch<Operation *>(op)
         .Case([&](HoldOp hold) {
@@ -183,7 +173,7 @@ private:
                 builder.getI64(hold.getForeign())});
         })
         .Case([&](GlobalHoldOp) { call(op, "tenureGetGlobalHold"); })
-        .Case([&](KeepOp) { op->erase(); })
+        .Case<KeepOp, WorkOp>([&](auto) { op->erase(); })
         .Case([&](DisownOp disown) {
           call(op, "tenureDisown",
                {disown.getHold(), builder.getI64(disown.getDeep())});
@@ -227,7 +217,7 @@ static bool needsLowering(Operation *op) {
   auto changes = [](Type type) { return getLoweredType(type) != type; };
   if (auto function = dyn_cast<FunctionOpInterface>(op))
     return changes(function.getFunctionType());
-  return isa<async::RuntimeNumWorkerThreadsOp>(op) ||
+  return isa<async::RuntimeNumWorkerThreadsOp, WorkOp>(op) ||
          llvm::any_of(op->getResultTypes(), changes) ||
          llvm::any_of(op->getOperandTypes(), changes);
 }

@@ -11,12 +11,17 @@
 using namespace mlir;
 
 namespace tenure {
+#define GEN_PASS_DEF_ESTIMATETASKSPASS
 #define GEN_PASS_DEF_ASYNCTOCOROPASS
 #define GEN_PASS_DEF_REFCOUNTPASS
 #define GEN_PASS_DEF_ASYNCTOLLVMPASS
 #include "tenure/Async/Passes.h.inc"
 
 namespace {
+struct EstimateTasksPass : impl::EstimateTasksPassBase<EstimateTasksPass> {
+  void runOnOperation() override { estimateTasks(getOperation()); }
+};
+
 struct AsyncToCoroPass : impl::AsyncToCoroPassBase<AsyncToCoroPass> {
   void runOnOperation() override { lowerToCoroutines(getOperation()); }
 };

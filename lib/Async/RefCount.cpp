@@ -75,7 +75,7 @@ public:
     // it drops the other.
     bool isResult = unwinding.isResult(value);
     if (isResult && isa_and_present<async::RuntimeCreateOp>(definer))
-      return planBorrowedUses(value);
+      return planBorrowedUses(value, /*movesAtLastUse=*/false);
 
     int64_t written = 0;
     bool hasWrittenAdd = false;
@@ -90,7 +90,8 @@ public:
           {value, extra,
            definer ? ReleasePoint::after(definer)
                    : ReleasePoint::atStart(value.getParentBlock())});
-    return written < 0 ? planBorrowedUses(value) : planOwnedUses(value);
+    return written < 0 ? planBorrowedUses(value, /*movesAtLastUse=*/true)
+                       : planOwnedUses(value);
   }
 
   void apply(MLIRContext *context) {
@@ -163,13 +164,18 @@ private:
   }
 
   /// For a value whose own reference somebody else sees to.
-  LogicalResult planBorrowedUses(Value value) {
+  LogicalResult planBorrowedUses(Value value, bool movesAtLastUse) {
     FailureOr<Demands> demands = getDemands(value);
     if (failed(demands))
       return failure();
-    for (auto [site, demand] : *demands)
-      if (!site.first->hasTrait<OpTrait::IsTerminator>())
-        addForUse(value, demand.taken, site.first, site.second);
+    LiveRange range(graph, value);
+    for (auto [site, demand] : *demands) {
+      auto [user, exit] = site;
+      if (!demand.taken || user->hasTrait<OpTrait::IsTerminator>())
+        continue;
+      bool moves = movesAtLastUse && !range.isLiveAfter(user);
+      addForUse(value, demand.taken - moves, user, exit);
+    }
     return success();
   }
 

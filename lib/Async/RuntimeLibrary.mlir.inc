@@ -23,7 +23,7 @@ func.func private @tenureEndTask(!p, !p)
 func.func private @tenureFreeWithFrame(!p, !p)
 func.func private @tenureAllocateFrame(i64, i64) -> !p
 func.func private @tenureFreeFrame(!p)
-func.func private @tenureShouldRunInline() -> i1
+func.func private @tenureShouldRunInline(i64) -> i1
 func.func private @tenureCreateReadyValue(i64) -> !p
 func.func private @tenureCreateFailed(!p, !p) -> !p
 func.func private @tenureKeepWithValue(!p, !p)

@@ -17,11 +17,6 @@ using namespace mlir;
 
 namespace tenure {
 
-/// About what it costs to move a task to another core, in simple operations.
-constexpr double tinyCost = 1000;
-/// A delay that other threads hardly notice: some ten microseconds.
-constexpr double shortCost = 30000;
-
 namespace {
 /// What a function, or anything that it calls or starts, may do.
 enum Behaviour : unsigned {
@@ -124,6 +119,9 @@ namespace {
 class Planner {
 public:
   explicit Planner(ModuleOp module) : symbols(module) {
+    // Threaded loops call this function of the runtime.
+    if (Operation *workerCount = symbols.lookup("tenureWorkerCount"))
+      summaries[workerCount] = {0, Cost(1)};
     const CallGraph graph(module);
     for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {
       SetVector<func::FuncOp> functions;
@@ -159,6 +157,9 @@ public:
     if (isClosed && summary.cost && !(plan.lendsFrame && summary.does(Fails))) {
       plan.extents = summary.cost->extents;
       plan.whenBusyUpTo = summary.cost->getLargestExtent(shortCost);
+      // The oldest tasks of a tree are its largest, so few are enough. Each
+      // more multiplies the tasks that get queued by the depth of the tree.
+      plan.busyQueueLength = summary.does(StartsTasks) ? 2 : 16;
       if (!summary.does(StartsTasks))
         plan.alwaysUpTo = summary.cost->getLargestExtent(tinyCost);
     }
@@ -248,7 +249,7 @@ private:
           .wasInterrupted();
     };
     return estimateCost(
-        function, [&](Operation &op) { return startsTask(op); },
+        function.getBody(), [&](Operation &op) { return startsTask(op); },
         [&](func::CallOp call) -> std::optional<Cost> {
           func::FuncOp callee = getCallee(*call);
           if (!recursion.contains(callee))

@@ -18,10 +18,11 @@ struct TaskPlan {
   bool lendsFrame = false;
 
   /// The task runs inline if its handle arguments are ready and no extent
-  /// exceeds `alwaysUpTo`. Up to `whenBusyUpTo`, it does so while other threads
-  /// have enough to steal.
+  /// exceeds `alwaysUpTo`. Up to `whenBusyUpTo`, it does so while its thread
+  /// has `busyQueueLength` tasks for others to steal.
   llvm::SmallVector<LinearForm, 1> extents;
   std::optional<int64_t> alwaysUpTo, whenBusyUpTo;
+  int64_t busyQueueLength = 0;
 
   bool mayRunInline() const { return whenBusyUpTo.has_value(); }
 };

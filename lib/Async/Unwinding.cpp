@@ -21,6 +21,8 @@ static bool contains(Block &block) {
 
 Unwinding::Unwinding(FunctionOpInterface function) : function(function) {
   for (Block &block : function.getFunctionBody()) {
+    if (block.isEntryBlock() && contains<async::CoroBeginOp>(block))
+      begin = *block.getOps<async::CoroBeginOp>().begin();
     if (!contains<async::CoroEndOp>(block))
       continue;
     exits.insert(&block);
@@ -84,7 +86,7 @@ void Unwinding::apply(ReleaseInserter &inserter) {
   OpBuilder builder(function.getContext());
   SmallVector<const Entry *> kept;
   for (const Entry &entry : entries) {
-    if (drops > dropsPerFunction && entry.edgeCount > dropsPerValue) {
+    if (begin && drops > dropsPerFunction && entry.edgeCount > dropsPerValue) {
       kept.push_back(&entry);
       continue;
     }
@@ -139,7 +141,7 @@ static void sweepSlots(ImplicitLocOpBuilder &builder, Block *block, Value slots,
 void Unwinding::keepInFrame(ArrayRef<const Entry *> kept,
                             ReleaseInserter &inserter) {
   ImplicitLocOpBuilder builder(function.getLoc(), function.getContext());
-  builder.setInsertionPointToStart(&function.front());
+  builder.setInsertionPointAfter(begin);
   Type pointer = builder.getType<LLVM::LLVMPointerType>();
   Value null = LLVM::ZeroOp::create(builder, pointer);
   int64_t count = kept.size();
@@ -158,7 +160,9 @@ void Unwinding::keepInFrame(ArrayRef<const Entry *> kept,
   };
   for (auto [index, entry] : llvm::enumerate(kept)) {
     builder.setInsertionPointAfterValue(entry->value);
-    if (llvm::is_contained(function.getArguments(), entry->value))
+    Operation *definer = entry->value.getDefiningOp();
+    if (Value(entry->value).getParentBlock() == &function.front() &&
+        (!definer || definer->isBeforeInBlock(begin)))
       builder.setInsertionPointAfter(cleared);
     store(UnrealizedConversionCastOp::create(builder, pointer, entry->value)
               .getResult(0),

@@ -51,6 +51,8 @@ private:
                    ReleaseInserter &inserter);
 
   mlir::FunctionOpInterface function;
+  /// Where the frame starts, if that is in the entry block.
+  mlir::Operation *begin = nullptr;
   llvm::SetVector<mlir::Block *> exits;
   llvm::DenseSet<mlir::Value> results;
   /// In the order of their points.

@@ -132,9 +132,12 @@ struct BoundStackPass : impl::BoundStackPassBase<BoundStackPass> {
     getOperation()->walk([](FunctionOpInterface function) {
       if (function.isExternal())
         return;
-      function.walk([&](memref::AllocaOp alloca) {
-        hoistIfStatic(alloca, function.front());
-      });
+      // A coroutine's buffers must stay after the start of its frame, where
+      // each has one slot anyway.
+      if (function.getFunctionBody().getOps<LLVM::CoroBeginOp>().empty())
+        function.walk([&](memref::AllocaOp alloca) {
+          hoistIfStatic(alloca, function.front());
+        });
       function.walk(releaseStack);
       function.walk(inlineScope);
     });

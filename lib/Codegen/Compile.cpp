@@ -1,5 +1,6 @@
 #include "Codegen/Compile.h"
 
+#include "Codegen/CoroutineFrames.h"
 #include "Codegen/Outline.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
@@ -85,6 +86,10 @@ static void optimise(Module &module, TargetMachine &machine,
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
   PassBuilder builder(&machine, tuning);
+  builder.registerScalarOptimizerLateEPCallback(
+      [](FunctionPassManager &passes, OptimizationLevel) {
+        passes.addPass(PinStackObjectsPass());
+      });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);

@@ -61,6 +61,7 @@ static void addLoopOptimisation(OpPassManager &passes,
                                 const Target &target) {
   // Equal sizes become the same value.
   addCleanup(passes);
+  passes.addPass(createEstimateTasksPass());
   passes.addPass(
       createFusePass({.l2Bytes = target.l2Bytes, .threads = options.threads}));
   addCleanup(passes);

@@ -7,8 +7,18 @@ class AsyncPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::async::AsyncDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::tenure::TenureDialect"
   ];
+}
+
+def EstimateTasksPass : AsyncPass<"tenure-estimate-tasks"> {
+  let summary = "Record how much work each short task does";
+  let description = [{
+    Starts each async.execute that may be short with a `tenure.work`. Run it
+    before loops are tiled, vectorised or threaded, so that
+    `--tenure-async-to-llvm` can still prove such a task short.
+  }];
 }
 
 def AsyncToCoroPass : AsyncPass<"tenure-async-to-coro"> {

@@ -123,4 +123,6 @@ def Tenure_DropRefOp : Tenure_Op<"drop_ref"> {
   let assemblyFormat = "$operand attr-dict";
 }
 
+include "tenure/Dialect/Work.td"
+
 #endif // TENURE_DIALECT_TENURE_TD

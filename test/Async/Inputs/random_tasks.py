@@ -111,7 +111,8 @@ class Body:
         dialect, functions = rng.choice([("async", async_functions), ("func", plain_functions)])
         if not functions:
             return
-        (name, function), x, a, b, r = rng.choice(functions), self.integer(), self.value(), self.value(), fresh()
+        name, function = rng.choice(functions)
+        x, a, b, r = self.integer(), self.value(), self.value(), fresh()
         self.define([self.values],
                     [f"{r} = {dialect}.call {name}({x}, {a}, {b}) : (i64, {VALUE}, {VALUE}) -> {VALUE}"], [r],
                     lambda env: function(env[x], env[a], env[b]))
@@ -185,7 +186,8 @@ class Body:
         then, otherwise = ([*arm.lines, f"scf.yield {', '.join(names)} : i64, {VALUE}"]
                            for arm, names in zip(arms, yielded))
         self.define([self.integers, self.values],
-                    [f"{', '.join(results)} = scf.if {c} -> (i64, {VALUE}) {{", *then, "} else {", *otherwise, "}"],
+                    [f"{', '.join(results)} = scf.if {c} -> (i64, {VALUE}) {{", *then,
+                     "} else {", *otherwise, "}"],
                     results, lambda env: arms[not env[c]].run(env, *yielded[not env[c]]))
 
 
@@ -210,7 +212,8 @@ print("func.func private @sched_yield() -> i32", "func.func private @tenureFinis
       "%r = func.call @sched_yield() : () -> i32", "async.yield %seed : i64", "}", *main.lines, sep="\n")
 expected = main.run({"%seed": 12345, "%first": 12345}, *main.values)
 for value, number in zip(main.values, expected):
-    print(f"async.runtime.await {value} : {VALUE}", f"{value}_failed = async.runtime.is_error {value} : {VALUE}",
+    print(f"async.runtime.await {value} : {VALUE}",
+          f"{value}_failed = async.runtime.is_error {value} : {VALUE}",
           f"scf.if {value}_failed {{", f"vector.print {value}_failed : i1", "} else {",
           f"%n = async.runtime.load {value} : {VALUE}", "vector.print %n : i64", "}",
           f"// CHECK: {1 if number is None else (number + 2**63) % 2**64 - 2**63}", sep="\n")
