@@ -139,8 +139,7 @@ SmallVector<ReleasePoint, 2> LiveRange::getReleasePoints(
   return points;
 }
 
-/// Puts a block on an edge and returns its terminator.
-static Operation *splitEdge(Operation *branch, unsigned exit) {
+Operation *splitEdge(Operation *branch, unsigned exit) {
   Block *target = branch->getSuccessor(exit);
   OpBuilder builder(branch->getContext());
   Block *block = builder.createBlock(target);

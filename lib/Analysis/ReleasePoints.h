@@ -86,6 +86,9 @@ private:
   llvm::SmallVector<unsigned, 2> frontier;
 };
 
+/// Puts a block on the edge to a successor, and returns its terminator.
+mlir::Operation *splitEdge(mlir::Operation *branch, unsigned exit);
+
 /// Makes room for code at release points: splits edges, and adds missing else
 /// regions. Collect all points first, since this outdates the graph.
 class ReleaseInserter {

@@ -31,7 +31,7 @@ void Emission::giveAway(const Transfer &transfer, unsigned lane,
   OpOperand &operand = transfer.op->getOpOperand(
       lane - plan.flow.junctions.of(transfer).firstLane);
   Value given = builder.giveAway(operand.get(), isOwned);
-  needsMark |= isOwned.value != nullptr;
+  needsMark = true;
   hasFailed |= !given;
   if (given)
     operand.set(given);

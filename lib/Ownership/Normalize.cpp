@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Ownership/Buffers.h"
+#include "Ownership/Program.h"
 #include "Report/Report.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Async/IR/Async.h"
@@ -160,12 +161,15 @@ bool normalizeForOwnership(Operation *module) {
   bool viewsShift = false;
   SmallVector<Operation *> rewrites;
   module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op->getNumRegions() != 0 && op->getDiscardableAttr(settledAttrName))
+      return WalkResult::skip();
     for (Region &region : op->getRegions())
       if (!region.empty() && !region.hasOneBlock())
         (void)eraseUnreachableBlocks(rewriter, region);
     viewsShift |= mayShiftAlignedPointer(op);
     if (needsRewrite(op))
       rewrites.push_back(op);
+    return WalkResult::advance();
   });
 
   BufferBuilder builder(module->getLoc(), viewsShift);

@@ -1,6 +1,6 @@
 #include "Ownership/Widening.h"
 
-#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "tenure/Dialect/Tenure.h"
 
 using namespace mlir;
@@ -40,6 +40,18 @@ void Widener::addOperand(Operation *op, Value value) {
   op->setAttr(name, DenseI32ArrayAttr::get(op->getContext(), sizes));
 }
 
+/// MLIR cannot parse a cf.switch whose default gets one of several results of
+/// an op, so such a default goes through a block of its own.
+static void keepDefaultsParsable(Operation *op) {
+  for (Operation *user : llvm::to_vector(op->getUsers())) {
+    auto branch = dyn_cast<cf::SwitchOp>(user);
+    if (branch && llvm::any_of(branch.getDefaultOperands(), [&](Value value) {
+          return value.getDefiningOp() == op;
+        }))
+    splitEdge(branch, 0);
+  }
+}
+
 void Widener::finish() {
   for (auto &[op, added] : results) {
     SmallVector<Type> types(op->getResultTypes());
@@ -56,6 +68,7 @@ void Widener::finish() {
          llvm::zip(added, wider->getResults().take_back(added.size())))
       standIn.replaceAllUsesWith(result);
     op->erase();
+    keepDefaultsParsable(wider);
   }
   results.clear();
 }
