@@ -68,6 +68,7 @@ class Buffer:
 
     def __init__(self, text: str, size: int, seed: int) -> None:
         shape, self.element = split_type(text, size)
+        self.is_output = text.startswith("memref")
         self.count, width = math.prod(shape), struct.calcsize(FORMATS[self.element])
         rng, scale = random.Random(seed), 1 if "f" in self.element else 4
         noise = b"".join(encode(self.element, scale * rng.uniform(0.01, 1))
@@ -91,16 +92,16 @@ def measure(function: Callable[..., None], arguments: list[Any], results: list[s
     buffers = [argument for argument in arguments if isinstance(argument, Buffer)]
     returned = (ctypes.c_int64 * 256)()
     passed = [returned] * bool(results) + [getattr(argument, "descriptor", argument) for argument in arguments]
-    best, values, end = math.inf, [], time.perf_counter() + 0.2
-    while not values or time.perf_counter() < end:
+    best, values, end = math.inf, list[float](), time.perf_counter() + 0.2
+    while best == math.inf or time.perf_counter() < end:
         for buffer in buffers:
             buffer.reset()
         start = time.perf_counter()
         function(*passed)
-        best = min(best, time.perf_counter() - start)
-        is_first, fields = not values, list(returned)
-        for buffer in buffers * is_first:
-            values += sample(buffer.element, buffer.address, buffer.count)
+        is_first, best = best == math.inf, min(best, time.perf_counter() - start)
+        fields = list(returned)
+        for buffer in buffers:
+            values += sample(buffer.element, buffer.address, buffer.count) if is_first and buffer.is_output else []
         for result in results:
             shape, element = split_type(result, 0)
             values += sample(element, fields[1], math.prod(fields[3:3 + len(shape)])) if is_first else []
@@ -111,10 +112,10 @@ def measure(function: Callable[..., None], arguments: list[Any], results: list[s
 
 def prepare(source: str, name: str) -> tuple[str, str, list[str], list[str]]:
     """The program with `name` as its one public function; C stubs; its argument and result types."""
-    text = call(LLVM / "bin/mlir-opt", "--mlir-print-op-generic", "--mlir-print-local-scope", text=source)
+    text = call(LLVM / "bin/mlir-opt", "--mlir-print-op-generic", text=source)
     signature, stubs, lines = "", "", []
     for line in text.splitlines():
-        if match := re.search(r'"func.func".*function_type = (.*?), (?:llvm.*?)?(?:res_attrs.*)?sym_name = "(.*?)"', line):
+        if match := re.search(r'"func.func".*function_type = (.*?), (?:[a-z][\w.]* = .*)?sym_name = "(.*?)"', line):
             line = re.sub(r'(sym_name = ".*?")(, sym_visibility = "\w+")?',
                           r"\1" if match[2] == name else r'\1, sym_visibility = "private"', line)
             signature = match[1] if match[2] == name else signature
@@ -137,7 +138,7 @@ def build(tenure: str, text: str, folder: Path) -> dict[str, float]:
     lowered = call(LLVM / "bin/mlir-opt", f"--pass-pipeline=builtin.module({FRONT},{BACK})", text=text)
     call(LLVM / "bin/clang", "-O3", "-march=native", "-shared", "-fPIC", "-w", "-xir", "-", "-o", folder / "stock.so",
          "-Wl,--as-needed", f"-L{LLVM}/lib", f"-Wl,-rpath,{LLVM}/lib", "-lmlir_c_runner_utils", "-lm",
-         text=call(LLVM / "bin/mlir-translate", "--mlir-to-llvmir", text=lowered))
+         "--rtlib=compiler-rt",         text=call(LLVM / "bin/mlir-translate", "--mlir-to-llvmir", text=lowered))
     middle = time.perf_counter()
     call(tenure, "build", "-", "-o", folder / "tenure.so", "--threads", 1, text=text)
     return {"stock": middle - start, "tenure": time.perf_counter() - middle}

@@ -16,11 +16,15 @@ SubscriptParts splitSubscript(const Space &space, const Site &site, VarId var,
       continue;
     parts.shared = parts.shared - part * term.factor;
     parts.loopCount += space[term.var].operands.empty() ? 1 : 2;
-    if (term.var == var)
+    if (term.var == var) {
       parts.factor = term.factor;
-    else
-      parts.rest = parts.rest + space[term.var].range * term.factor;
+      continue;
+    }
+    parts.rest = parts.rest + space[term.var].range * term.factor;
+    parts.restDivisor = std::gcd(parts.restDivisor, term.factor);
   }
+  if (access.width > 1 || !access.addends.empty())
+    parts.restDivisor = 1;
   if (position + 1 == access.subscripts.size())
     parts.rest = parts.rest + Interval{0, access.width - 1};
   if (!access.addends.empty() && access.addends[position] >= 0)
@@ -64,11 +68,16 @@ Interval getDistance(Model &model, const Site &from, VarId fromVar,
                    second = splitSubscript(space, to, toVar, position);
     Expr offset = first.shared - second.shared;
     Interval gap = space.getRange(offset) + first.rest + second.rest * -1;
-    if (first.factor == second.factor && first.factor != 0)
+    int64_t divisor = std::gcd(first.restDivisor, second.restDivisor);
+    if (first.factor == second.factor && first.factor != 0) {
       distance = distance & divide(gap, first.factor);
-    else if (first.factor == second.factor &&
-             (gap & Interval::point(0)).isEmpty())
+      // The position within a tile cannot make up for a step from tile to tile.
+      Interval reach = space[toVar].range + space[fromVar].range * -1;
+      if (offset == 0 && reach.isBounded() && std::max(-reach.low, reach.high) < divisor / std::gcd(divisor, first.factor))
+        distance = distance & Interval::point(0);
+    } else if (first.factor == second.factor && (gap & Interval::point(0)).isEmpty()) {
       return Interval::none();
+    }
     isPlain &=
         offset.isConstant() && first.loopCount <= 1 &&
         second.loopCount == first.loopCount &&

@@ -14,6 +14,8 @@ struct SubscriptParts {
   int64_t factor = 0;
   Expr shared;
   Interval rest = Interval::point(0);
+  /// Divides every value of `rest`.
+  int64_t restDivisor = 0;
   /// Loops of the site that it depends on; a quotient or extreme counts as 2.
   int loopCount = 0;
 };

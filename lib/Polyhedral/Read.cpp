@@ -24,6 +24,13 @@ bool isNestKind(Operation *op) {
       op);
 }
 
+static bool isScalarAccess(Operation *op) {
+  if (!isa<affine::AffineLoadOp, affine::AffineStoreOp, memref::LoadOp, memref::StoreOp>(op))
+    return false;
+  Value memref = op->getOperands().back();
+  return isBuffer(memref) && isFreshAllocation(memref);
+}
+
 std::optional<Array> ArrayTable::describe(Value buffer) {
   auto type = cast<BaseMemRefType>(buffer.getType());
   Array array = {.elementType = type.getElementType(),
@@ -112,8 +119,8 @@ SmallVector<Operation *> BlockReader::readNests() {
   SmallVector<Operation *> others;
   for (Operation &op : llvm::drop_end(model.block)) {
     std::optional<std::vector<Node>> nodes;
-    if (isNestKind(&op))
-      nodes = NestReader(model, indices, arrays, options).read(&op);
+    if (isNestKind(&op) || (options.absorbScalars && isScalarAccess(&op)))
+ nodes = NestReader(model, indices, arrays, options).read(&op);
     if (!nodes) {
       others.push_back(&op);
       model.nodes.push_back({Statement{
@@ -121,7 +128,7 @@ SmallVector<Operation *> BlockReader::readNests() {
       model.nodes.back().origin = &op;
       continue;
     }
-    if (nodes->size() == 1)
+    if (nodes->size() == 1 && op.getNumResults() == 0)
       nodes->front().origin = &op;
     llvm::move(*nodes, std::back_inserter(model.nodes));
     model.sources.push_back(&op);

@@ -10,6 +10,8 @@ namespace tenure::nest {
 struct ReadOptions {
   /// A loop may free what it allocated; the place of that free is forgotten.
   bool absorbFrees = false;
+  /// Loads and stores of scalar temporaries count as nests.
+  bool absorbScalars = false;
   /// A loop may hold ops that are not understood, such as calls.
   bool allowOpaque = false;
 };

@@ -31,7 +31,7 @@ namespace {
 struct Demand {
   double arithmetic = 0, loads = 0, stores = 0, memoryCycles = 0, chain = 0;
   /// Vectors that live through the whole loop, and those shared within a trip.
-  int temporaries = 2, accumulators = 0, sharedByRows = 0, sharedByColumns = 0;
+  int temporaries = 2, invariants = 0, accumulators = 0, sharedByRows = 0, sharedByColumns = 0;
 };
 
 class Estimator {
@@ -67,12 +67,15 @@ void Estimator::addAccess(const Access &access, bool isWrite,
   Variation variation = tile.getVariation(model.space, access, variations);
   double count = tile.getCount(variation);
   Walk columnWalk = tile.getColumnWalk(model, access, variations);
-  bool isByElement = columnWalk == Walk::Scattered &&
-                     (isWrite || !tile.readsAcross(model, access));
-  (isWrite ? demand.stores : demand.loads) +=
-      count * (isByElement ? tile.lanes : 1);
-  if (columnWalk == Walk::Scattered)
-    demand.arithmetic += count * (isByElement ? 2 * tile.lanes : transposeWork);
+  double moves = 1, shuffles = 0;
+  if (columnWalk == Walk::Scattered) {
+    int64_t stride = isWrite ? 0 : std::abs(tile.getShortStride(model, access));
+    bool isBlock = !isWrite && tile.readsAcross(model, access);
+    moves = stride ? stride : isBlock ? 1 : tile.lanes;
+    shuffles = isBlock && !stride ? transposeWork : 2 * moves;
+  }
+  (isWrite ? demand.stores : demand.loads) += count * moves;
+  demand.arithmetic += count * shuffles;
   if (!isWrite && variation.byRow != variation.byColumn)
     (variation.byRow ? demand.sharedByColumns : demand.sharedByRows) += count;
 
@@ -81,7 +84,8 @@ void Estimator::addAccess(const Access &access, bool isWrite,
     return;
   double elements = count * (variation.byColumn ? tile.lanes : 1);
   double bytes = elements * array.getElementBytes();
-  if (walk == Walk::Scattered) {
+  if (std::optional<int64_t> stride = getStride(model, access, owner->var);
+      walk == Walk::Scattered && (!stride || double(std::abs(*stride) * array.getElementBytes()) > lineBytes)) {
     double run = columnWalk == Walk::Unit ? tile.columns * tile.lanes
                  : tile.rowLoop &&
                          getWalk(model, access, tile.rowLoop->var) == Walk::Unit
@@ -92,8 +96,8 @@ void Estimator::addAccess(const Access &access, bool isWrite,
     if (estimateTrips(model.space, *owner) <= 8)
       bytes = elements * array.getElementBytes();
   }
-  demand.memoryCycles +=
-      bytes * getCyclesPerByte(target, estimateBytes(model, access.array));
+  double instances = tile.locals.lookup(access.array).byColumn ? tile.lanes * tile.columns : 1;
+  demand.memoryCycles += bytes * getCyclesPerByte(target, instances * estimateBytes(model, access.array));
 }
 
 void Estimator::addStatement(const Statement &statement, const Loop *owner,
@@ -115,6 +119,7 @@ void Estimator::addStatement(const Statement &statement, const Loop *owner,
     serialWork += serial ? work : 0;
     if (work > 1)
       demand.temporaries = 6;
+    demand.invariants += step.kind == Step::Kind::Outer;
     if (serial && isOrdered)
       work = isTransposed ? work + transposeWork / 2 : (work + 1) * tile.lanes;
     demand.arithmetic += work * tile.getCount(variation);
@@ -146,7 +151,7 @@ double Estimator::estimateBody(ArrayRef<Node> nodes, const Loop *owner,
   }
   // Of what rows and columns share, one side stays in registers while the other
   // passes through one; a product needs one more.
-  int needed = demand.accumulators +
+  int needed = demand.accumulators + demand.invariants +
                std::min(demand.sharedByRows, demand.sharedByColumns) +
                demand.temporaries;
   if (int spilled = needed - int(target.vectorRegisters);
@@ -187,8 +192,7 @@ double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
                : cycles;
   // A guessed size says nothing about what is left over: take the average.
   if (!getMostTrips(model.space, loop))
-    return trips / size * estimateTile(loop.copies) + loopSetup +
-           (size - 1) / 2.0 / loop.lanes * estimateTile(1) / 2;
+    return trips / size * estimateTile(loop.copies) + loopSetup + loop.copies / 2.0 * estimateTile(1);
   return cycles + std::ceil(rest / loop.lanes) * estimateTile(1);
 }
 

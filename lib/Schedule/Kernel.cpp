@@ -15,6 +15,7 @@ static constexpr double rowsPerPanel = 96;
 static constexpr int64_t streamedRows = 8;
 /// Steps in one tile, past which more copies only cost compile time.
 static constexpr double maxTileSteps = 640;
+static constexpr double longComputation = 48;
 
 namespace {
 /// How the loops of the band are arranged around the tile.
@@ -26,7 +27,7 @@ enum class Shape {
   /// Blocks of the first serial loop go outside the columns, so that a few rows
   /// of a large operand are walked in order.
   Streamed,
-  /// The columns are the last loop, which is serial; only the rows move.
+  /// The columns are the last serial loop, inside all free ones.
   AlongSerial,
 };
 
@@ -45,7 +46,7 @@ private:
                 SmallVector<VarId> &rowVars);
   void arrangePacked(Order &order, const Loop *columns, const Loop *rows,
                      SmallVector<VarId> &rowVars);
-  std::optional<Fragment> build(Order order);
+  std::optional<Fragment> build(Order order, VarId columns);
   void chooseSizes(Fragment fragment, Loop &columns, Loop *rows, Shape shape);
   Loop splitOffBlocks(Loop &loop, int64_t size);
   Loop getHeader(const Loop *loop) const;
@@ -183,7 +184,7 @@ KernelPlanner::Order KernelPlanner::arrange(Shape shape, const Loop *columns,
 
 /// Nests the loops around the body of the band, unless a bound would come
 /// before the loop that it depends on.
-std::optional<Fragment> KernelPlanner::build(Order order) {
+std::optional<Fragment> KernelPlanner::build(Order order, VarId columns) {
   for (auto [position, loop] : llvm::enumerate(order))
     for (const Loop &later : ArrayRef(order).drop_front(position))
       if (model.space.dependsOn(loop.lower, later.var) ||
@@ -195,7 +196,9 @@ std::optional<Fragment> KernelPlanner::build(Order order) {
     loop.locals = std::exchange(fragment.locals, {});
     fragment.nodes.push_back({std::move(loop)});
   }
-  promoteAccumulators(model, fragment);
+  promoteToRegisters(model, fragment, [&](const Access &access) {
+    return getWalk(model, access, columns) == Walk::Scattered;
+  });
   return fragment;
 }
 
@@ -249,6 +252,12 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
         least = cycles, chosen = {height, width};
     }
   mark(chosen.first, chosen.second);
+  // One trip of a long computation fills the core's window, so it would wait for
+  // each result. Vectors of twice the width are split into interleaved halves.
+  if (!rows && !hasInnerLoop && shape != Shape::AlongSerial && steps > longComputation && columnTrips >= 8 * lanes) {
+    columns.lanes *= getenv("LM") ? atoi(getenv("LM")) : 2;
+    columns.copies = 1;
+  }
   best.consider({std::move(fragment), least}, 1.001);
 }
 
@@ -256,7 +265,7 @@ void KernelPlanner::tryShape(Shape shape, const Loop *columns,
                              const Loop *rows) {
   SmallVector<VarId> rowVars;
   std::optional<Fragment> fragment =
-      build(arrange(shape, columns, rows, rowVars));
+      build(arrange(shape, columns, rows, rowVars), columns->var);
   if (!fragment)
     return;
   Node *columnNode = findLoop(*fragment, columns);
@@ -282,8 +291,7 @@ bool KernelPlanner::isWalkedInOrder(const Loop *loop) const {
 Plan KernelPlanner::plan() {
   if (lanes < 2)
     return {};
-  const Loop *last = band.back();
-  bool isLeaf = !last->hasInnerLoop();
+  bool isLeaf = !band.back()->hasInnerLoop();
   bool hasInnerLoop = !isLeaf || !serial.empty();
   for (const Loop *columns : llvm::reverse(free)) {
     if (columns != free.back() && !isWalkedInOrder(columns))
@@ -300,10 +308,10 @@ Plan KernelPlanner::plan() {
         tryShape(Shape::Packed, columns, rows);
     }
   }
-  if (isLeaf && llvm::is_contained(serial, last)) {
-    tryShape(Shape::AlongSerial, last, nullptr);
+  if (isLeaf && !serial.empty()) {
+    tryShape(Shape::AlongSerial, serial.back(), nullptr);
     for (const Loop *rows : llvm::reverse(free))
-      tryShape(Shape::AlongSerial, last, rows);
+      tryShape(Shape::AlongSerial, serial.back(), rows);
   }
   if (!best.fragment.nodes.empty() && !root.guards.empty())
     for (Node &node : best.fragment.nodes)

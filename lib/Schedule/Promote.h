@@ -5,9 +5,10 @@
 
 namespace tenure::nest {
 
-/// Keeps in a register each element that a loop updates in every trip, as far
-/// out as its subscripts stay the same.
-void promoteAccumulators(Model &model, Fragment &fragment);
+/// Keeps in a register each element that a loop updates in every trip, or reads
+/// at a cost, as far out as its subscripts stay the same.
+void promoteToRegisters(Model &model, Fragment &fragment,
+                        llvm::function_ref<bool(const Access &)> isCostlyLoad);
 
 } // namespace tenure::nest
 

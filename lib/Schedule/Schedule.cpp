@@ -117,7 +117,7 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
   void runOnOperation() override {
     SchedulePassOptions target = {vectorBits, vectorRegisters, l1Bytes, l2Bytes,
                                   threads};
-    ReadOptions options = {.absorbFrees = true};
+    ReadOptions options = {.absorbFrees = true, .absorbScalars = true};
     llvm::SmallSetVector<ModuleOp, 1> threaded;
     optimizeFunctions(
         getOperation(), Stage::Schedule,

@@ -60,7 +60,7 @@ Plan Search::keepLoop(Node node, bool mayDistribute) {
     return plan;
   }
   plan.fragment.nodes.push_back(std::move(node));
-  promoteAccumulators(model, plan.fragment);
+  promoteToRegisters(model, plan.fragment, [](const Access &) { return false; });
   plan.cycles = estimateCycles(model, target, plan.fragment.nodes);
   return plan;
 }

@@ -64,6 +64,12 @@ bool Tile::readsAcross(const Model &model, const Access &access) const {
          getWalk(model, access, rowLoop->var) == Walk::Unit;
 }
 
+int64_t Tile::getShortStride(const Model &model, const Access &access) const {
+  constexpr int64_t longest = 4;
+  int64_t stride = access.isAffine() ? getStride(model, access, columnLoop->var).value_or(0) : 0;
+  return std::abs(stride) <= longest ? stride : 0;
+}
+
 bool Tile::isReduction(const Model &model, const Statement &statement) const {
   ArrayId target = statement.getTarget().array;
   return columnLoop && model.arrays[target].isRegister() &&
@@ -91,22 +97,26 @@ std::optional<Expr> getFlatIndex(const Model &model, const Access &access) {
   return index;
 }
 
-Walk getWalk(const Model &model, const Access &access, VarId var) {
+std::optional<int64_t> getStride(const Model &model, const Access &access, VarId var) {
   const Space &space = model.space;
   auto varies = [&](const Expr &expr) { return space.dependsOn(expr, var); };
   if (llvm::none_of(access.subscripts, varies))
-    return Walk::Still;
+    return 0;
   const Array &array = model.arrays[access.array];
   if (!isVectorElement(array.elementType) ||
       (array.buffer &&
        !cast<MemRefType>(array.buffer.getType()).isLastDimUnitStride()))
-    return Walk::Scattered;
-  if (llvm::none_of(llvm::drop_end(access.subscripts), varies) &&
-      space.getSlope(access.subscripts.back(), var) == 1)
-    return Walk::Unit;
+    return std::nullopt;
+  if (llvm::none_of(llvm::drop_end(access.subscripts), varies))
+    return space.getSlope(access.subscripts.back(), var);
   std::optional<Expr> index = getFlatIndex(model, access);
-  return index && space.getSlope(*index, var) == 1 ? Walk::Unit
-                                                   : Walk::Scattered;
+  std::optional<int64_t> stride = index ? space.getSlope(*index, var) : std::nullopt;
+  return stride == 0 ? std::nullopt : stride;
+}
+
+Walk getWalk(const Model &model, const Access &access, VarId var) {
+  std::optional<int64_t> stride = getStride(model, access, var);
+  return stride == 0 ? Walk::Still : stride == 1 ? Walk::Unit : Walk::Scattered;
 }
 
 SmallVector<bool> findSerialSteps(const Statement &statement) {

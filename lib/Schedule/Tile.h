@@ -55,10 +55,15 @@ struct Tile {
                      ArrayRef<Variation> steps) const;
   /// Whether `access` is best read along the rows, in blocks to be transposed.
   bool readsAcross(const Model &model, const Access &access) const;
+  /// The step of `access` from lane to lane, if it is short enough to load all
+  /// that lies between and pick the lanes out; else 0.
+  int64_t getShortStride(const Model &model, const Access &access) const;
   /// Whether `statement` runs up a total over the lanes.
   bool isReduction(const Model &model, const Statement &statement) const;
 };
 
+/// The elements from one trip's access to the next's, if a vector could span them.
+std::optional<int64_t> getStride(const Model &model, const Access &access, VarId var);
 Walk getWalk(const Model &model, const Access &access, VarId var);
 
 /// The position of the element in a contiguous array, if that is affine.

@@ -122,12 +122,10 @@ void TileEmitter::emitTiles(const Loop &loop, const Expr &lower,
   Expr rest = extent - (end - lower);
   emitPart(lower, end, size, loop.copies, lanes);
   if (!rest.isConstant()) {
-    // Whole vectors need no mask, which can be slow to store under.
     Expr last = lower + space.floorDiv(extent, lanes) * lanes;
-    if (!loop.hasInnerLoop() && lanes > 1)
-      emitPart(std::exchange(end, last), last, lanes, 1, lanes);
-    emitPart(end, upper, lanes, 1,
-             space.min(lanes, upper - Expr::of(loop.var)));
+    emitPart(end, last, lanes, 1, lanes);
+    if (lanes > 1)
+      emitPart(last, upper, lanes, 1, space.mod(extent, lanes));
   } else if (int64_t left = rest.getConstant()) {
     emitPart(end, upper, size, llvm::divideCeil(left, lanes),
              (left - 1) % lanes + 1);

@@ -10,6 +10,9 @@ using namespace mlir;
 
 namespace tenure::nest {
 
+/// Targets with vectors this wide have mask registers, and store fast under them.
+static constexpr unsigned maskRegisterBits = 512;
+
 Value TileEmitter::toVector(Value value) {
   if (isa<VectorType>(value.getType()))
     return value;
@@ -79,10 +82,7 @@ TileEmitter::emitVectorAddress(Progress &progress, const Access &access,
   Value memref = getStorage(access.array);
   bool isPanel = tile.locals.lookup(access.array).byColumn;
   if (!isPanel &&
-      (model.space.getSlope(access.subscripts.back(), along) != 1 ||
-       llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) {
-         return model.space.dependsOn(expr, along);
-       }))) {
+      llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) { return model.space.dependsOn(expr, along); })) {
     ReassociationIndices all =
         llvm::to_vector<2>(llvm::seq<int64_t>(access.subscripts.size()));
     return {memref::CollapseShapeOp::create(
@@ -133,6 +133,11 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
                               Place place) {
   const Access &access = step.access;
   auto type = VectorType::get(tile.lanes, step.type);
+  if (int64_t stride = tile.getShortStride(model, access); stride && !getMask(place, access)) {
+    int lowest = stride > 0 ? 0 : tile.lanes - 1;
+    auto [memref, subscripts] = emitVectorAddress(progress, access, place, tile.columnLoop->var, lowest);
+    return loadStrided(builder, type, memref, subscripts, stride);
+  }
   SmallVector<Value> parts;
   if (!tile.readsAcross(model, access)) {
     for (int lane = 0; lane < tile.lanes; ++lane)
@@ -225,21 +230,6 @@ Value TileEmitter::getValue(Progress &progress, int position, Place place) {
   return progress.values[key] = value;
 }
 
-/// Stores `count` lanes in a few pieces, as masked stores can be slow.
-static void storeLeadingLanes(ImplicitLocOpBuilder &builder, Value vector,
-                              int64_t count, Value memref,
-                              SmallVector<Value> subscripts) {
-  for (int64_t done = 0, size; done < count; done += size) {
-    size = llvm::bit_floor(uint64_t(count - done));
-    Value piece = vector::ShuffleOp::create(
-        builder, vector, vector, llvm::to_vector(llvm::seq(done, done + size)));
-    vector::StoreOp::create(builder, piece, memref, subscripts);
-    subscripts.back() =
-        arith::AddIOp::create(builder, subscripts.back(),
-                              arith::ConstantIndexOp::create(builder, size));
-  }
-}
-
 void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
   const Access &access = progress.statement.getTarget();
   Walk walk = tile.getColumnWalk(model, access, progress.variations);
@@ -249,9 +239,8 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
     Value mask = getMask(place, access);
     if (!mask)
       vector::StoreOp::create(builder, value, memref, subscripts);
-    else if (lastLanes.isConstant())
-      storeLeadingLanes(builder, value, lastLanes.getConstant(), memref,
-                        subscripts);
+    else if (target.vectorBits < maskRegisterBits)
+      storeLeadingLanes(builder, value, indices.emit(lastLanes), memref, subscripts);
     else
       vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
     return;
@@ -277,8 +266,8 @@ void TileEmitter::emitStatement(const Statement &statement) {
     return getAssociativeOp(statement) ? emitPartialTotals(progress)
                                        : emitOrderedTotals(progress);
 
-  const Access &target = statement.getTarget();
-  bool isRegister = model.arrays[target.array].isRegister();
+  const Access &write = statement.getTarget();
+  bool isRegister = model.arrays[write.array].isRegister();
   SmallVector<std::pair<LoadKey, Value>> stored;
   // What the shorter side shares has to stay in registers; the other passes by.
   for (int count = 0; count < tile.rows * tile.columns; ++count) {
@@ -289,15 +278,15 @@ void TileEmitter::emitStatement(const Statement &statement) {
     if (tile.columnLoop)
       value = toVector(value);
     if (isRegister)
-      getRegister(target.array, place) = value;
+      getRegister(write.array, place) = value;
     else
       emitStore(progress, value, place);
-    if (!isRegister && target.isAffine())
-      stored.emplace_back(getLoadKey(target, place), value);
+    if (!isRegister && write.isAffine())
+      stored.emplace_back(getLoadKey(write, place), value);
   }
   std::erase_if(loaded, [&](const auto &entry) {
     ArrayId array = entry.first.first;
-    return array == target.array || model.mayOverlap(array, target.array);
+    return array == write.array || model.mayOverlap(array, write.array);
   });
   loaded.insert(stored.begin(), stored.end());
 }

@@ -1,4 +1,5 @@
-// Finance: European call and put prices, one loop for each term of the formula.
+// Finance: European call and put prices, one loop for each term of the formula, with the tanh form
+// of the normal distribution.
 //
 // arg spot: in f32[N] 50..150
 // arg strike: in f32[N] 50..150
@@ -14,7 +15,8 @@ func.func @kernel(%spot: memref<?xf32>, %strike: memref<?xf32>, %years: memref<?
   %c0 = arith.constant 0 : index
   %f0.3 = arith.constant 0.3 : f32
   %f0.065 = arith.constant 0.065 : f32
-  %f0.707107 = arith.constant 0.707107 : f32
+  %f0.035677 = arith.constant 0.035677 : f32
+  %f0.797885 = arith.constant 0.797885 : f32
   %f1 = arith.constant 1.0 : f32
   %f0.5 = arith.constant 0.5 : f32
   %fm0.02 = arith.constant -0.02 : f32
@@ -43,22 +45,28 @@ func.func @kernel(%spot: memref<?xf32>, %strike: memref<?xf32>, %years: memref<?
   %n1 = memref.alloc(%N) : memref<?xf32>
   affine.for %i = 0 to %N {
     %1 = affine.load %d1[%i] : memref<?xf32>
-    %2 = arith.mulf %1, %f0.707107 : f32
-    %3 = math.erf %2 : f32
-    %4 = arith.addf %3, %f1 : f32
-    %5 = arith.mulf %4, %f0.5 : f32
-    affine.store %5, %n1[%i] : memref<?xf32>
+    %2 = arith.mulf %1, %1 : f32
+    %3 = arith.mulf %2, %f0.035677 : f32
+    %4 = arith.addf %3, %f0.797885 : f32
+    %5 = arith.mulf %1, %4 : f32
+    %6 = math.tanh %5 : f32
+    %7 = arith.addf %6, %f1 : f32
+    %8 = arith.mulf %7, %f0.5 : f32
+    affine.store %8, %n1[%i] : memref<?xf32>
   }
   %n2 = memref.alloc(%N) : memref<?xf32>
   affine.for %i = 0 to %N {
     %1 = affine.load %d1[%i] : memref<?xf32>
     %2 = affine.load %spread[%i] : memref<?xf32>
     %3 = arith.subf %1, %2 : f32
-    %4 = arith.mulf %3, %f0.707107 : f32
-    %5 = math.erf %4 : f32
-    %6 = arith.addf %5, %f1 : f32
-    %7 = arith.mulf %6, %f0.5 : f32
-    affine.store %7, %n2[%i] : memref<?xf32>
+    %4 = arith.mulf %3, %3 : f32
+    %5 = arith.mulf %4, %f0.035677 : f32
+    %6 = arith.addf %5, %f0.797885 : f32
+    %7 = arith.mulf %3, %6 : f32
+    %8 = math.tanh %7 : f32
+    %9 = arith.addf %8, %f1 : f32
+    %10 = arith.mulf %9, %f0.5 : f32
+    affine.store %10, %n2[%i] : memref<?xf32>
   }
   %present = memref.alloc(%N) : memref<?xf32>
   affine.for %i = 0 to %N {
