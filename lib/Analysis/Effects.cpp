@@ -1,6 +1,7 @@
 #include "Analysis/Effects.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
@@ -22,6 +23,10 @@ OpEffects getOwnEffects(Operation *op) {
   // Both declare a write to unnamed memory, which stands for the terminal.
   if (isa<vector::PrintOp, cf::AssertOp>(op)) {
     result.observable = true;
+    return result;
+  }
+  if (auto prefetch = dyn_cast<memref::PrefetchOp>(op)) {
+    result.onBuffers.push_back({EffectKind::Read, prefetch.getMemref()});
     return result;
   }
   auto interface = dyn_cast<MemoryEffectOpInterface>(op);

@@ -48,26 +48,29 @@ static std::optional<Slice> findBestSlice(const Model &model,
   return best;
 }
 
+template <typename List>
+static void dropUnitDimensions(List &list, ArrayRef<Expr> shape) {
+  for (size_t dimension = list.size(); dimension-- > 0;)
+    if (shape[dimension] == 1)
+      list.erase(list.begin() + dimension);
+}
+
 static void applySlice(Model &model, Node &node, ArrayId id,
                        const Slice &slice) {
   model.retireBuffer(id);
   Array &array = model.arrays[id];
   array.isWindow = slice.slides();
   array.shape[slice.dimension] = slice.extent;
-  if (slice.extent == 1)
-    array.shape.erase(array.shape.begin() + slice.dimension);
   forEachAccess(node, [&](Access &access, bool) {
     if (access.array != id)
       return;
-    Expr *subscript = &access.subscripts[slice.dimension];
-    *subscript = slice.slides() ? model.space.mod(*subscript, slice.extent)
-                                : *subscript - slice.start;
-    if (slice.extent > 1)
-      return;
-    access.subscripts.erase(subscript);
-    if (!access.addends.empty())
-      access.addends.erase(access.addends.begin() + slice.dimension);
+    Expr &subscript = access.subscripts[slice.dimension];
+    subscript = slice.slides() ? model.space.mod(subscript, slice.extent)
+                               : subscript - slice.start;
+    dropUnitDimensions(access.subscripts, array.shape);
+    dropUnitDimensions(access.addends, array.shape);
   });
+  llvm::erase(array.shape, 1);
 }
 
 /// Whether running the trips before some trip again would rebuild what that

@@ -76,13 +76,11 @@ static const char *weighVectors(const Traits &first, const Traits &second,
        secondIsLeaf = !second.loop.hasInnerLoop();
   if (!firstIsLeaf && !secondIsLeaf)
     return nullptr;
-  if (firstIsLeaf != secondIsLeaf) {
-    const Traits &deep = firstIsLeaf ? second : first;
-    return isParallel(deep.model, deep.node) || deep.isRecurrence()
+  if (firstIsLeaf != secondIsLeaf)
+    return isParallel(first.model, first.node) ==
+                   isParallel(second.model, second.node)
                ? nullptr
-               : "inside the other's reduction, the flat loop would lose its "
-                 "vectors";
-  }
+               : "one is serial, and would keep the other from being tiled";
   if (plan.slides())
     return "a window over single elements would cost the loop its vectors";
   if (first.isRecurrence() != second.isRecurrence())

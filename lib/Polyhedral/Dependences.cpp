@@ -73,9 +73,12 @@ Interval getDistance(Model &model, const Site &from, VarId fromVar,
       distance = distance & divide(gap, first.factor);
       // The position within a tile cannot make up for a step from tile to tile.
       Interval reach = space[toVar].range + space[fromVar].range * -1;
-      if (offset == 0 && reach.isBounded() && std::max(-reach.low, reach.high) < divisor / std::gcd(divisor, first.factor))
+      if (offset == 0 && reach.isBounded() &&
+          std::max(-reach.low, reach.high) <
+              divisor / std::gcd(divisor, first.factor))
         distance = distance & Interval::point(0);
-    } else if (first.factor == second.factor && (gap & Interval::point(0)).isEmpty()) {
+    } else if (first.factor == second.factor &&
+               (gap & Interval::point(0)).isEmpty()) {
       return Interval::none();
     }
     isPlain &=

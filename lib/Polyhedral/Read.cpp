@@ -25,7 +25,8 @@ bool isNestKind(Operation *op) {
 }
 
 static bool isScalarAccess(Operation *op) {
-  if (!isa<affine::AffineLoadOp, affine::AffineStoreOp, memref::LoadOp, memref::StoreOp>(op))
+  if (!isa<affine::AffineLoadOp, affine::AffineStoreOp, memref::LoadOp,
+           memref::StoreOp>(op))
     return false;
   Value memref = op->getOperands().back();
   return isBuffer(memref) && isFreshAllocation(memref);
@@ -120,7 +121,7 @@ SmallVector<Operation *> BlockReader::readNests() {
   for (Operation &op : llvm::drop_end(model.block)) {
     std::optional<std::vector<Node>> nodes;
     if (isNestKind(&op) || (options.absorbScalars && isScalarAccess(&op)))
- nodes = NestReader(model, indices, arrays, options).read(&op);
+      nodes = NestReader(model, indices, arrays, options).read(&op);
     if (!nodes) {
       others.push_back(&op);
       model.nodes.push_back({Statement{

@@ -31,7 +31,8 @@ namespace {
 struct Demand {
   double arithmetic = 0, loads = 0, stores = 0, memoryCycles = 0, chain = 0;
   /// Vectors that live through the whole loop, and those shared within a trip.
-  int temporaries = 2, invariants = 0, accumulators = 0, sharedByRows = 0, sharedByColumns = 0;
+  int temporaries = 2, invariants = 0, accumulators = 0, sharedByRows = 0,
+      sharedByColumns = 0;
 };
 
 class Estimator {
@@ -85,7 +86,9 @@ void Estimator::addAccess(const Access &access, bool isWrite,
   double elements = count * (variation.byColumn ? tile.lanes : 1);
   double bytes = elements * array.getElementBytes();
   if (std::optional<int64_t> stride = getStride(model, access, owner->var);
-      walk == Walk::Scattered && (!stride || double(std::abs(*stride) * array.getElementBytes()) > lineBytes)) {
+      walk == Walk::Scattered &&
+      (!stride ||
+       double(std::abs(*stride) * array.getElementBytes()) > lineBytes)) {
     double run = columnWalk == Walk::Unit ? tile.columns * tile.lanes
                  : tile.rowLoop &&
                          getWalk(model, access, tile.rowLoop->var) == Walk::Unit
@@ -96,8 +99,31 @@ void Estimator::addAccess(const Access &access, bool isWrite,
     if (estimateTrips(model.space, *owner) <= 8)
       bytes = elements * array.getElementBytes();
   }
-  double instances = tile.locals.lookup(access.array).byColumn ? tile.lanes * tile.columns : 1;
-  demand.memoryCycles += bytes * getCyclesPerByte(target, instances * estimateBytes(model, access.array));
+  double instances =
+      tile.locals.lookup(access.array).byColumn ? tile.lanes * tile.columns : 1;
+  demand.memoryCycles +=
+      bytes *
+      getCyclesPerByte(target, instances * estimateBytes(model, access.array));
+}
+
+/// The cycles from reading what the trip before has stored to the next store.
+static double getRecurrenceLatency(const Space &space,
+                                   const Statement &statement, VarId var) {
+  Access previous = statement.getTarget();
+  for (Expr &subscript : previous.subscripts)
+    subscript = subscript - space.getSlope(subscript, var).value_or(0);
+  if (previous == statement.getTarget())
+    return 0;
+  SmallVector<double> ready;
+  for (const Step &step : statement.steps) {
+    double time =
+        step.kind == Step::Kind::Load && step.access == previous ? latency : 0;
+    for (int operand : step.operands)
+      if (ready[operand] > 0)
+        time = std::max(time, ready[operand] + latency + estimateWork(step));
+    ready.push_back(time);
+  }
+  return ready[statement.operands[0]];
 }
 
 void Estimator::addStatement(const Statement &statement, const Loop *owner,
@@ -126,6 +152,10 @@ void Estimator::addStatement(const Statement &statement, const Loop *owner,
   }
   const Access &write = statement.getTarget();
   addAccess(write, true, variations, owner, tile, demand);
+
+  if (owner && !owner->isDeclaredParallel && owner->lanes == 1)
+    demand.chain = std::max(
+        demand.chain, getRecurrenceLatency(model.space, statement, owner->var));
 
   // What one trip hands to the next, in a register or in one place in memory.
   if (!owner || serialWork == 0 ||
@@ -192,7 +222,8 @@ double Estimator::estimateLoop(const Loop &loop, const Tile &outer) {
                : cycles;
   // A guessed size says nothing about what is left over: take the average.
   if (!getMostTrips(model.space, loop))
-    return trips / size * estimateTile(loop.copies) + loopSetup + loop.copies / 2.0 * estimateTile(1);
+    return trips / size * estimateTile(loop.copies) + loopSetup +
+           loop.copies / 2.0 * estimateTile(1);
   return cycles + std::ceil(rest / loop.lanes) * estimateTile(1);
 }
 

@@ -15,7 +15,7 @@ static constexpr double rowsPerPanel = 96;
 static constexpr int64_t streamedRows = 8;
 /// Steps in one tile, past which more copies only cost compile time.
 static constexpr double maxTileSteps = 640;
-static constexpr double longComputation = 48;
+static constexpr double longComputation = 30;
 
 namespace {
 /// How the loops of the band are arranged around the tile.
@@ -58,7 +58,8 @@ private:
   SmallVector<const Loop *, 6> band, free, serial;
   SmallVector<Site, 0> sites;
   int lanes = 1;
-  double steps = 0;
+  /// The size of the body, and the part of it that is in long-running ops.
+  double steps = 0, costlyWork = 0;
   Plan best;
 };
 } // namespace
@@ -79,13 +80,14 @@ KernelPlanner::KernelPlanner(Model &model, const SchedulePassOptions &target,
   forEachStatement(root, [&](const Statement &statement) {
     steps += statement.steps.size();
     for (const Step &step : statement.steps) {
-      steps += estimateWork(step) > 8 ? estimateWork(step) : 0;
+      costlyWork += estimateWork(step) > 8 ? estimateWork(step) : 0;
       if (step.type.isIntOrFloat())
         widest = std::max(widest, step.type.getIntOrFloatBitWidth());
       else if (step.kind != Step::Kind::Index)
         widest = std::max(widest, 64U);
     }
   });
+  steps += costlyWork;
   lanes =
       std::min(target.vectorBits / llvm::PowerOf2Ceil(widest), uint64_t(32));
 }
@@ -252,10 +254,12 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
         least = cycles, chosen = {height, width};
     }
   mark(chosen.first, chosen.second);
-  // One trip of a long computation fills the core's window, so it would wait for
-  // each result. Vectors of twice the width are split into interleaved halves.
-  if (!rows && !hasInnerLoop && shape != Shape::AlongSerial && steps > longComputation && columnTrips >= 8 * lanes) {
-    columns.lanes *= getenv("LM") ? atoi(getenv("LM")) : 2;
+  // One trip of a long computation fills the core's window, so it would wait
+  // for each result. Vectors of twice the width are split into interleaved
+  // halves.
+  if (!rows && !hasInnerLoop && shape != Shape::AlongSerial &&
+      costlyWork > longComputation && columnTrips >= 8 * lanes) {
+    columns.lanes *= 2;
     columns.copies = 1;
   }
   best.consider({std::move(fragment), least}, 1.001);

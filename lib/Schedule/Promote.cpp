@@ -32,10 +32,12 @@ struct Promotion {
 } // namespace
 
 static bool areApart(const Access &first, const Access &second) {
-  return first.isAffine() && second.isAffine() && first.width == 1 && second.width == 1 &&
-         !llvm::all_of_zip(first.subscripts, second.subscripts, [](const Expr &a, const Expr &b) {
-           return a == b || !(a - b).isConstant();
-         });
+  return first.isAffine() && second.isAffine() && first.width == 1 &&
+         second.width == 1 &&
+         !llvm::all_of_zip(first.subscripts, second.subscripts,
+                           [](const Expr &a, const Expr &b) {
+                             return a == b || !(a - b).isConstant();
+                           });
 }
 
 static std::optional<Promotion> planPromotion(Model &model, const Site &chosen,
@@ -54,7 +56,8 @@ static std::optional<Promotion> planPromotion(Model &model, const Site &chosen,
     if (*site.access == element && (chosen.isWrite || !site.isWrite))
       uses.push_back(&site);
     else if (mayConflict(model, chosen, site) &&
-             !(site.access->array == element.array && areApart(element, *site.access)))
+             !(site.access->array == element.array &&
+               areApart(element, *site.access)))
       return std::nullopt;
   }
   auto isCertain = [&](const Site *site) {
@@ -62,7 +65,10 @@ static std::optional<Promotion> planPromotion(Model &model, const Site &chosen,
     return site->isWrite == chosen.isWrite && conditions && conditions->empty();
   };
   if (llvm::any_of(uses, isCertain))
-    return Promotion{element, !(chosen.isWrite && isCertain(uses.front())), chosen.isWrite, {}};
+    return Promotion{element,
+                     !(chosen.isWrite && isCertain(uses.front())),
+                     chosen.isWrite,
+                     {}};
   auto conditions = getConditions(model.space, chosen);
   if (!conditions || !llvm::all_of(uses, [&](const Site *site) {
         return getConditions(model.space, *site) == conditions;
@@ -80,13 +86,16 @@ static void promoteIn(Model &model, std::vector<Node> &nodes,
   SmallVector<Promotion, 2> promotions;
   for (const Site &site : sites)
     if ((site.isWrite || isCostlyLoad(*site.access)) &&
-        llvm::none_of(promotions, [&](const Promotion &plan) { return plan.element == *site.access; }))
+        llvm::none_of(promotions, [&](const Promotion &plan) {
+          return plan.element == *site.access;
+        }))
       if (std::optional<Promotion> plan = planPromotion(model, site, sites))
         promotions.push_back(*plan);
 
   for (const Promotion &plan : promotions) {
     mlir::Location location = nodes.front().getLocation();
-    Access holder = {model.addRegister(model.arrays[plan.element.array].elementType, location)};
+    Access holder = {model.addRegister(
+        model.arrays[plan.element.array].elementType, location)};
     locals.push_back(holder.array);
     for (Node &node : nodes)
       forEachAccess(node, [&](Access &access, bool) {
@@ -94,10 +103,13 @@ static void promoteIn(Model &model, std::vector<Node> &nodes,
           access = holder;
       });
     if (plan.needsLoad)
-      nodes.insert(nodes.begin(), createCopy(model, holder, plan.element, location))
+      nodes
+          .insert(nodes.begin(),
+                  createCopy(model, holder, plan.element, location))
           ->guards = plan.conditions;
     if (plan.needsStore)
-      nodes.emplace_back(createCopy(model, plan.element, holder, location)).guards = plan.conditions;
+      nodes.emplace_back(createCopy(model, plan.element, holder, location))
+          .guards = plan.conditions;
   }
   for (Node &node : nodes)
     if (Loop *loop = node.asLoop(); loop && loop->hasInnerLoop())

@@ -60,7 +60,8 @@ Plan Search::keepLoop(Node node, bool mayDistribute) {
     return plan;
   }
   plan.fragment.nodes.push_back(std::move(node));
-  promoteToRegisters(model, plan.fragment, [](const Access &) { return false; });
+  promoteToRegisters(model, plan.fragment,
+                     [](const Access &) { return false; });
   plan.cycles = estimateCycles(model, target, plan.fragment.nodes);
   return plan;
 }

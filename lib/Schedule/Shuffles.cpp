@@ -66,16 +66,22 @@ Value loadStrided(ImplicitLocOpBuilder &builder, VectorType type, Value memref,
                   SmallVector<Value> subscripts, int64_t stride) {
   int size = type.getNumElements();
   int64_t span = (size - 1) * std::abs(stride) + 1;
-  auto getOffset = [&](int lane) { return stride > 0 ? lane * stride : span - 1 + lane * stride; };
+  auto getOffset = [&](int lane) {
+    return stride > 0 ? lane * stride : span - 1 + lane * stride;
+  };
   Value result, first = subscripts.back();
   for (int64_t covered = 0; covered < span; covered += size) {
     int64_t start = std::min(covered, span - size);
-    subscripts.back() = builder.createOrFold<arith::AddIOp>(first, arith::ConstantIndexOp::create(builder, start));
+    subscripts.back() = builder.createOrFold<arith::AddIOp>(
+        first, arith::ConstantIndexOp::create(builder, start));
     Value part = vector::LoadOp::create(builder, type, memref, subscripts);
-    result = shuffle(builder, result ? result : part, part, size, [&](int lane) -> int64_t {
-      int64_t offset = getOffset(lane);
-      return offset < covered ? lane : offset < start + size ? size + offset - start : -1;
-    });
+    result = shuffle(builder, result ? result : part, part, size,
+                     [&](int lane) -> int64_t {
+                       int64_t offset = getOffset(lane);
+                       return offset < covered        ? lane
+                              : offset < start + size ? size + offset - start
+                                                      : -1;
+                     });
   }
   return result;
 }
@@ -83,17 +89,24 @@ Value loadStrided(ImplicitLocOpBuilder &builder, VectorType type, Value memref,
 void storeLeadingLanes(ImplicitLocOpBuilder &builder, Value vector, Value count,
                        Value memref, SmallVector<Value> subscripts) {
   Value zero = arith::ConstantIndexOp::create(builder, 0);
-  for (int size = cast<VectorType>(vector.getType()).getNumElements() / 2; size > 0; size /= 2) {
-    Value step = builder.createOrFold<arith::AndIOp>(count, arith::ConstantIndexOp::create(builder, size));
-    Value isStored = builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, step, zero);
-    Value low = shuffle(builder, vector, vector, size, [](int lane) { return lane; });
-    Value high = shuffle(builder, vector, vector, size, [&](int lane) { return lane + size; });
-    scf::IfOp::create(builder, isStored, [&](OpBuilder &inner, Location location) {
-      vector::StoreOp::create(inner, location, low, memref, subscripts);
-      scf::YieldOp::create(inner, location);
-    });
+  for (int size = cast<VectorType>(vector.getType()).getNumElements() / 2;
+       size > 0; size /= 2) {
+    Value step = builder.createOrFold<arith::AndIOp>(
+        count, arith::ConstantIndexOp::create(builder, size));
+    Value isStored = builder.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::ne, step, zero);
+    Value low =
+        shuffle(builder, vector, vector, size, [](int lane) { return lane; });
+    Value high = shuffle(builder, vector, vector, size,
+                         [&](int lane) { return lane + size; });
+    scf::IfOp::create(
+        builder, isStored, [&](OpBuilder &inner, Location location) {
+          vector::StoreOp::create(inner, location, low, memref, subscripts);
+          scf::YieldOp::create(inner, location);
+        });
     vector = builder.createOrFold<arith::SelectOp>(isStored, high, low);
-    subscripts.back() = builder.createOrFold<arith::AddIOp>(subscripts.back(), step);
+    subscripts.back() =
+        builder.createOrFold<arith::AddIOp>(subscripts.back(), step);
   }
 }
 

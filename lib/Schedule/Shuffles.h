@@ -14,15 +14,18 @@ mlir::Value
 foldLanes(mlir::ImplicitLocOpBuilder &builder, mlir::Value vector,
           llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> combine);
 
-/// Loads lanes that are `stride` elements apart, of which the lowest in memory is
-/// at `subscripts`. Touches nothing before that or after the highest.
-mlir::Value loadStrided(mlir::ImplicitLocOpBuilder &builder, mlir::VectorType type, mlir::Value memref,
-                        llvm::SmallVector<mlir::Value> subscripts, int64_t stride);
+/// Loads lanes that are `stride` elements apart, of which the lowest in memory
+/// is at `subscripts`. Touches nothing before that or after the highest.
+mlir::Value loadStrided(mlir::ImplicitLocOpBuilder &builder,
+                        mlir::VectorType type, mlir::Value memref,
+                        llvm::SmallVector<mlir::Value> subscripts,
+                        int64_t stride);
 
-/// Stores the first `count` lanes of `vector`, which are not all, in pieces whose
-/// sizes are the bits of `count`. A masked store can be far slower.
-void storeLeadingLanes(mlir::ImplicitLocOpBuilder &builder, mlir::Value vector, mlir::Value count,
-                       mlir::Value memref, llvm::SmallVector<mlir::Value> subscripts);
+/// Stores the first `count` lanes of `vector`, which are not all, in pieces
+/// whose sizes are the bits of `count`. A masked store can be far slower.
+void storeLeadingLanes(mlir::ImplicitLocOpBuilder &builder, mlir::Value vector,
+                       mlir::Value count, mlir::Value memref,
+                       llvm::SmallVector<mlir::Value> subscripts);
 
 } // namespace tenure::nest
 

@@ -66,7 +66,9 @@ bool Tile::readsAcross(const Model &model, const Access &access) const {
 
 int64_t Tile::getShortStride(const Model &model, const Access &access) const {
   constexpr int64_t longest = 4;
-  int64_t stride = access.isAffine() ? getStride(model, access, columnLoop->var).value_or(0) : 0;
+  int64_t stride = access.isAffine()
+                       ? getStride(model, access, columnLoop->var).value_or(0)
+                       : 0;
   return std::abs(stride) <= longest ? stride : 0;
 }
 
@@ -97,7 +99,8 @@ std::optional<Expr> getFlatIndex(const Model &model, const Access &access) {
   return index;
 }
 
-std::optional<int64_t> getStride(const Model &model, const Access &access, VarId var) {
+std::optional<int64_t> getStride(const Model &model, const Access &access,
+                                 VarId var) {
   const Space &space = model.space;
   auto varies = [&](const Expr &expr) { return space.dependsOn(expr, var); };
   if (llvm::none_of(access.subscripts, varies))
@@ -110,7 +113,8 @@ std::optional<int64_t> getStride(const Model &model, const Access &access, VarId
   if (llvm::none_of(llvm::drop_end(access.subscripts), varies))
     return space.getSlope(access.subscripts.back(), var);
   std::optional<Expr> index = getFlatIndex(model, access);
-  std::optional<int64_t> stride = index ? space.getSlope(*index, var) : std::nullopt;
+  std::optional<int64_t> stride =
+      index ? space.getSlope(*index, var) : std::nullopt;
   return stride == 0 ? std::nullopt : stride;
 }
 

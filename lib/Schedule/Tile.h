@@ -62,8 +62,10 @@ struct Tile {
   bool isReduction(const Model &model, const Statement &statement) const;
 };
 
-/// The elements from one trip's access to the next's, if a vector could span them.
-std::optional<int64_t> getStride(const Model &model, const Access &access, VarId var);
+/// The elements from one trip's access to the next's, if a vector could span
+/// them.
+std::optional<int64_t> getStride(const Model &model, const Access &access,
+                                 VarId var);
 Walk getWalk(const Model &model, const Access &access, VarId var);
 
 /// The position of the element in a contiguous array, if that is affine.

@@ -45,6 +45,8 @@ private:
   mlir::Value emitIndex(const Expr &index, Place place);
   mlir::Value emitLoad(Progress &progress, const Step &step, Place place);
   mlir::Value emitGather(Progress &progress, const Step &step, Place place);
+  void prefetchAhead(const Access &access, mlir::Value memref,
+                     SmallVector<mlir::Value> subscripts);
   void emitStore(Progress &progress, mlir::Value value, Place place);
   mlir::Value compute(const Step &step, SmallVector<mlir::Value> operands);
   SmallVector<mlir::Value> emitSubscripts(Progress &progress,

@@ -10,7 +10,8 @@ using namespace mlir;
 
 namespace tenure::nest {
 
-/// Targets with vectors this wide have mask registers, and store fast under them.
+/// Targets with vectors this wide have mask registers, and store fast under
+/// them.
 static constexpr unsigned maskRegisterBits = 512;
 
 Value TileEmitter::toVector(Value value) {
@@ -82,7 +83,9 @@ TileEmitter::emitVectorAddress(Progress &progress, const Access &access,
   Value memref = getStorage(access.array);
   bool isPanel = tile.locals.lookup(access.array).byColumn;
   if (!isPanel &&
-      llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) { return model.space.dependsOn(expr, along); })) {
+      llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) {
+        return model.space.dependsOn(expr, along);
+      })) {
     ReassociationIndices all =
         llvm::to_vector<2>(llvm::seq<int64_t>(access.subscripts.size()));
     return {memref::CollapseShapeOp::create(
@@ -133,9 +136,11 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
                               Place place) {
   const Access &access = step.access;
   auto type = VectorType::get(tile.lanes, step.type);
-  if (int64_t stride = tile.getShortStride(model, access); stride && !getMask(place, access)) {
+  if (int64_t stride = tile.getShortStride(model, access);
+      stride && !getMask(place, access)) {
     int lowest = stride > 0 ? 0 : tile.lanes - 1;
-    auto [memref, subscripts] = emitVectorAddress(progress, access, place, tile.columnLoop->var, lowest);
+    auto [memref, subscripts] = emitVectorAddress(progress, access, place,
+                                                  tile.columnLoop->var, lowest);
     return loadStrided(builder, type, memref, subscripts, stride);
   }
   SmallVector<Value> parts;
@@ -156,6 +161,21 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
   for (auto [row, part] : llvm::enumerate(parts))
     loaded[getLoadKey(access, {corner.row + int(row), place.column})] = part;
   return parts[place.row - corner.row];
+}
+
+/// A tile of many rows is more streams than the hardware follows by itself.
+void TileEmitter::prefetchAhead(const Access &access, Value memref,
+                                SmallVector<Value> subscripts) {
+  constexpr int64_t manyRows = 4, distance = 512;
+  if (tile.rows < manyRows || tile.columnLoop->hasInnerLoop() ||
+      !access.isAffine() || !tile.getVariation(model.space, access, {}).byRow ||
+      estimateBytes(model, access.array) <= target.l2Bytes)
+    return;
+  Value ahead =
+      indices.emit(distance / model.arrays[access.array].getElementBytes());
+  subscripts.back() = arith::AddIOp::create(builder, subscripts.back(), ahead);
+  memref::PrefetchOp::create(builder, memref, subscripts, /*isWrite=*/false,
+                             /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
@@ -183,8 +203,10 @@ Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
       value = vector::MaskedLoadOp::create(
           builder, type, memref, subscripts, mask,
           arith::ConstantOp::create(builder, builder.getZeroAttr(type)));
-    else
+    else {
       value = vector::LoadOp::create(builder, type, memref, subscripts);
+      prefetchAhead(access, memref, subscripts);
+    }
   }
   if (key)
     loaded[*key] = value;
@@ -240,7 +262,8 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
     if (!mask)
       vector::StoreOp::create(builder, value, memref, subscripts);
     else if (target.vectorBits < maskRegisterBits)
-      storeLeadingLanes(builder, value, indices.emit(lastLanes), memref, subscripts);
+      storeLeadingLanes(builder, value, indices.emit(lastLanes), memref,
+                        subscripts);
     else
       vector::MaskedStoreOp::create(builder, memref, subscripts, mask, value);
     return;
