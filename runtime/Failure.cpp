@@ -3,6 +3,7 @@
 #include "Pool.h"
 #include "Sync.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -30,10 +31,13 @@ int64_t reportsMade;
 class Failure {
 public:
   Reason *reason;
-  /// For a combined failure, its parts. `earlier` may be a long chain.
-  Failure *earlier = nullptr, *later = nullptr;
+  /// For a combined failure, its parts. Walks loop over the first and recurse
+  /// into the second.
+  Failure *deep = nullptr, *shallow = nullptr;
   bool seen = false;
   int64_t reportsBefore = 0;
+  /// How deep such a walk recurses.
+  int nesting = 0;
   std::atomic<int64_t> references{1};
 };
 
@@ -92,13 +96,17 @@ Failure *createFailure(const char *location, const char *message) {
 }
 
 Failure *combineFailures(Failure *first, Failure *second) {
-  if (first == second || first->later == second || second == &cancellation ||
-      second == &unexplained) {
+  if (first == second || first->deep == second || first->shallow == second ||
+      second == &cancellation || second == &unexplained) {
     releaseFailure(second);
     return first;
   }
-  return new (allocateOrDie(sizeof(Failure)))
+  auto *both = new (allocateOrDie(sizeof(Failure)))
       Failure{first->reason, first, second};
+  if (first->nesting < second->nesting)
+    std::swap(both->deep, both->shallow);
+  both->nesting = std::max(both->deep->nesting, both->shallow->nesting + 1);
+  return both;
 }
 
 Failure *retainFailure(Failure *failure) {
@@ -108,22 +116,22 @@ Failure *retainFailure(Failure *failure) {
 
 void releaseFailure(Failure *failure) {
   while (failure && failure->references.fetch_sub(1, acquireRelease) == 1) {
-    if (failure->later) {
-      releaseFailure(failure->later);
+    if (failure->shallow) {
+      releaseFailure(failure->shallow);
     } else {
       Guard guard(failureMutex);
       --failure->reason->failures;
       freeIfUnused(failure->reason);
     }
-    std::free(std::exchange(failure, failure->earlier));
+    std::free(std::exchange(failure, failure->deep));
   }
 }
 
 static void markSeen(Failure *failure) {
   for (; failure && !std::exchange(failure->seen, true);
-       failure = failure->earlier) {
-    if (failure->later)
-      markSeen(failure->later);
+       failure = failure->deep) {
+    if (failure->shallow)
+      markSeen(failure->shallow);
     else if (failure->reportsBefore == reportsMade)
       --failure->reason->unseen;
   }

@@ -5,6 +5,7 @@ tenure_library(Async PASSES
     Estimates.cpp
     Flatten.cpp
     Frames.cpp
+    Helpers.cpp
     LowerCoroutines.cpp
     LowerHandles.cpp
     Passes.cpp

@@ -57,6 +57,9 @@ void setPresplit(mlir::Operation *function, bool presplit);
 /// Whether `op` is an await or an assertion: where a task may end early.
 bool isExitPoint(mlir::Operation *op);
 
+/// Makes tasks call async.func copies of the functions that can fail.
+mlir::LogicalResult copyFailingHelpers(mlir::ModuleOp module);
+
 /// Replaces the high-level ops of the async dialect. Returns whether there were
 /// any.
 bool lowerToCoroutines(mlir::ModuleOp module);

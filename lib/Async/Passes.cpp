@@ -7,11 +7,13 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
 namespace tenure {
 #define GEN_PASS_DEF_ESTIMATETASKSPASS
+#define GEN_PASS_DEF_PROPAGATEFAILURESPASS
 #define GEN_PASS_DEF_ASYNCTOCOROPASS
 #define GEN_PASS_DEF_REFCOUNTPASS
 #define GEN_PASS_DEF_ASYNCTOLLVMPASS
@@ -20,6 +22,14 @@ namespace tenure {
 namespace {
 struct EstimateTasksPass : impl::EstimateTasksPassBase<EstimateTasksPass> {
   void runOnOperation() override { estimateTasks(getOperation()); }
+};
+
+struct PropagateFailuresPass
+    : impl::PropagateFailuresPassBase<PropagateFailuresPass> {
+  void runOnOperation() override {
+    if (failed(copyFailingHelpers(getOperation())))
+      signalPassFailure();
+  }
 };
 
 struct AsyncToCoroPass : impl::AsyncToCoroPassBase<AsyncToCoroPass> {

@@ -48,6 +48,12 @@ struct Summary {
 static bool isFilled(async::RuntimeCreateGroupOp create) {
   LinearForm missing = LinearForm::of(create.getSize());
   Block *block = create->getBlock();
+  Operation *firstWait = &block->back();
+  for (Operation *user : create->getUsers())
+    if (Operation *here = block->findAncestorOpInBlock(*user);
+        here && isa<async::RuntimeAwaitOp>(user) &&
+        here->isBeforeInBlock(firstWait))
+      firstWait = here;
   for (Operation *user : create->getUsers()) {
     if (isa<async::RuntimeAwaitOp, async::RuntimeAwaitAndResumeOp,
             async::RuntimeIsErrorOp>(user) ||
@@ -65,11 +71,8 @@ static bool isFilled(async::RuntimeCreateGroupOp create) {
       times = LinearForm().add(*trips, std::max<int64_t>(times.constant, 0));
     }
     missing.add(times, -1);
-    for (Operation *other : create->getUsers())
-      if (isa<async::RuntimeAwaitOp>(other))
-        if (Operation *wait = block->findAncestorOpInBlock(*other);
-            wait && !user->isBeforeInBlock(wait))
-          return false;
+    if (!user->isBeforeInBlock(firstWait))
+      return false;
   }
   return missing == LinearForm();
 }

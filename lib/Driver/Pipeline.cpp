@@ -127,6 +127,7 @@ llvm::Error buildPipeline(OpPassManager &passes,
   addFront(passes, options);
   if (options.optLevel > 0)
     addLoopOptimisation(passes, options, *target);
+  passes.addPass(createPropagateFailuresPass());
   passes.addPass(createDeallocPass());
   if (options.optLevel > 0)
     passes.addPass(createPlanMemoryPass());

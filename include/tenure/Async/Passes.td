@@ -8,7 +8,7 @@ class AsyncPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
     "::mlir::async::AsyncDialect", "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect", "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::tenure::TenureDialect"
+    "::mlir::vector::VectorDialect", "::tenure::TenureDialect"
   ];
 }
 
@@ -18,6 +18,15 @@ def EstimateTasksPass : AsyncPass<"tenure-estimate-tasks"> {
     Starts each async.execute that may be short with a `tenure.work`. Run it
     before loops are tiled, vectorised or threaded, so that
     `--tenure-async-to-llvm` can still prove such a task short.
+  }];
+}
+
+def PropagateFailuresPass : AsyncPass<"tenure-propagate-failures"> {
+  let summary = "Let a failure in a called function fail the calling task";
+  let description = [{
+    Where a task directly calls a func.func in which an assertion or an await
+    may fail, it calls and awaits an async.func copy instead. Run it before
+    `--tenure-dealloc`, which has to see the new ways out.
   }];
 }
 
