@@ -10,7 +10,7 @@ from typing import Optional
 from nest_programs import generate
 
 # What tenure-opt does to a program before it is run, and the flags of that run.
-VARIANTS = {
+VARIANTS: dict[str, tuple[list[str], list[str]]] = {
     "default": ([], []),
     "maximal": (["--tenure-fuse=maximal", "--tenure-schedule=vector-bits=512 vector-registers=32 threads=3"],
                 ["-O0"]),

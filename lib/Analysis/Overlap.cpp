@@ -93,8 +93,25 @@ static bool keepsNoHandle(Operation *op, Value buffer) {
          });
 }
 
+bool isOnlyRead(Value buffer) {
+  return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+    if (user->getNumResults() == 1 &&
+        getViewSource(user->getResult(0)) == buffer)
+      return isOnlyRead(user->getResult(0));
+    OpEffects effects = getOwnEffects(user);
+    bool isRead = isa<memref::DimOp, linalg::LinalgOp>(user);
+    for (BufferEffect effect : effects.onBuffers) {
+      if (effect.buffer == buffer && effect.kind != EffectKind::Read)
+        return false;
+      isRead |= effect.buffer == buffer;
+    }
+    return isRead && !effects.unknown &&
+           llvm::none_of(user->getResults(), isBuffer);
+  });
+}
+
 static bool escapes(Value root) {
-  Operation *home = root.getDefiningOp()->getParentOfType<async::ExecuteOp>();
+  Operation *home = root.getParentRegion()->getParentOfType<async::ExecuteOp>();
   SmallVector<Value> views = {root};
   while (!views.empty()) {
     Value view = views.pop_back_val();
@@ -115,8 +132,13 @@ static bool escapes(Value root) {
 bool OverlapAnalysis::isShared(Value buffer) {
   Value root = getRoot(buffer);
   auto [entry, isNew] = shared.try_emplace(root);
+  // The caller can see what is written to an argument, if a task fails.
   if (isNew)
-    entry->second = isFreshAllocation(root) ? escapes(root) : !isConstant(root);
+    entry->second =
+        isFreshAllocation(root) ||
+                (isArgumentWith(root, "llvm.noalias") && isOnlyRead(root))
+            ? escapes(root)
+            : !isConstant(root);
   return entry->second;
 }
 

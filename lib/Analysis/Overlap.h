@@ -11,6 +11,9 @@ namespace tenure {
 /// On function arguments: no two that have it overlap where either is written.
 constexpr llvm::StringLiteral distinctAttrName = "tenure.distinct";
 
+/// Whether `buffer` and its views are only read and measured.
+bool isOnlyRead(mlir::Value buffer);
+
 /// Caches its answers, so it must not outlive a change to the buffers' uses.
 class OverlapAnalysis {
 public:

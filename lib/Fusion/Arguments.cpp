@@ -1,11 +1,8 @@
 #include "Fusion/Arguments.h"
 
-#include "Analysis/Effects.h"
+#include "Analysis/AddressRange.h"
 #include "Analysis/Overlap.h"
-#include "Analysis/Roots.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -17,42 +14,11 @@ static constexpr size_t maxArguments = 64;
 
 using Pair = std::pair<unsigned, unsigned>;
 
-static bool isOnlyRead(Value buffer) {
-  return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
-    if (user->getNumResults() == 1 &&
-        getViewSource(user->getResult(0)) == buffer)
-      return isOnlyRead(user->getResult(0));
-    OpEffects effects = getOwnEffects(user);
-    bool isRead = isa<memref::DimOp, linalg::LinalgOp>(user);
-    for (BufferEffect effect : effects.onBuffers) {
-      if (effect.buffer == buffer && effect.kind != EffectKind::Read)
-        return false;
-      isRead |= effect.buffer == buffer;
-    }
-    return isRead && !effects.unknown &&
-           llvm::none_of(user->getResults(), isBuffer);
-  });
-}
-
-/// The bytes from one element to the next, if no data layout can change that.
-static std::optional<int64_t> getElementBytes(Type type) {
-  if (auto complex = dyn_cast<ComplexType>(type))
-    if (std::optional<int64_t> part = getElementBytes(complex.getElementType()))
-      return 2 * *part;
-  if (type.isIndex())
-    return 8;
-  if (!type.isIntOrFloat())
-    return std::nullopt;
-  int64_t bytes = llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-  return llvm::isPowerOf2_64(bytes) ? std::optional(bytes) : std::nullopt;
-}
-
 /// The arguments whose address range can be computed.
 static SmallVector<unsigned> getTestable(func::FuncOp function) {
   SmallVector<unsigned> testable;
   for (BlockArgument argument : function.getArguments())
-    if (auto type = dyn_cast<MemRefType>(argument.getType());
-        type && type.isStrided() && getElementBytes(type.getElementType()))
+    if (hasAddressRange(argument.getType()))
       testable.push_back(argument.getArgNumber());
   if (testable.size() > maxArguments)
     testable.clear();
@@ -112,52 +78,19 @@ static void learnFromCalls(ModuleOp module) {
   }
 }
 
-/// The first byte of `buffer`, and the one after its last.
-static std::pair<Value, Value> createRange(ImplicitLocOpBuilder &builder,
-                                           Value buffer) {
-  auto constant = [&](int64_t value) -> Value {
-    return arith::ConstantIndexOp::create(builder, value);
-  };
-  auto type = cast<MemRefType>(buffer.getType());
-  auto layout = memref::ExtractStridedMetadataOp::create(builder, buffer);
-  Value zero = constant(0), one = constant(1);
-  Value low = layout.getOffset(),
-        high = arith::AddIOp::create(builder, low, one);
-  for (auto [size, stride] :
-       llvm::zip(layout.getSizes(), layout.getStrides())) {
-    Value reach = arith::MulIOp::create(
-        builder, arith::SubIOp::create(builder, size, one), stride);
-    low = arith::AddIOp::create(builder, low,
-                                arith::MinSIOp::create(builder, reach, zero));
-    high = arith::AddIOp::create(builder, high,
-                                 arith::MaxSIOp::create(builder, reach, zero));
-  }
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer);
-  Value bytes = constant(*getElementBytes(type.getElementType()));
-  auto locate = [&](Value element) -> Value {
-    return arith::AddIOp::create(
-        builder, base, arith::MulIOp::create(builder, element, bytes));
-  };
-  return {locate(low), locate(high)};
-}
-
 static Value createRangeTest(ImplicitLocOpBuilder &builder, Block &entry,
                              ArrayRef<Pair> pairs) {
-  llvm::DenseMap<unsigned, std::pair<Value, Value>> ranges;
+  llvm::DenseMap<unsigned, AddressRange> ranges;
   auto getRange = [&](unsigned position) {
     if (!ranges.contains(position))
-      ranges[position] = createRange(builder, entry.getArgument(position));
+      ranges[position] =
+          createAddressRange(builder, entry.getArgument(position));
     return ranges[position];
   };
   Value allApart;
   for (auto [first, second] : pairs) {
-    auto [firstLow, firstHigh] = getRange(first);
-    auto [secondLow, secondHigh] = getRange(second);
-    Value before = arith::CmpIOp::create(builder, arith::CmpIPredicate::ule,
-                                         firstHigh, secondLow);
-    Value after = arith::CmpIOp::create(builder, arith::CmpIPredicate::ule,
-                                        secondHigh, firstLow);
-    Value apart = arith::OrIOp::create(builder, before, after);
+    AddressRange range = getRange(first);
+    Value apart = createAreApart(builder, range, getRange(second));
     allApart =
         allApart ? arith::AndIOp::create(builder, allApart, apart) : apart;
   }

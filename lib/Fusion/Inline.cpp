@@ -177,7 +177,7 @@ bool inlineProducers(Model &model,
     if (siblings.nodes.size() < 2)
       return false;
     Uses uses(model, siblings.nodes);
-    llvm::BitVector isGone(siblings.nodes.size());
+    llvm::DenseSet<const Node *> inlined;
     for (size_t position = 0; position < siblings.nodes.size(); ++position) {
       std::optional<InlineCandidate> candidate =
           findCandidate(model, siblings, uses, position);
@@ -198,16 +198,14 @@ bool inlineProducers(Model &model,
       model.retireBuffer(array);
       if (siblings.owner)
         llvm::erase(siblings.owner->locals, array);
-      siblings.nodes[position].content.emplace<Statement>(
-          Statement{Statement::Kind::Store, model.arrays[array].location});
-      isGone.set(position);
+      // Its steps are dropped now, so that a long chain takes little memory.
+      forEachStatement(siblings.nodes[position], [](Statement &statement) {
+        statement.steps = std::vector<Step>();
+      });
+      inlined.insert(&siblings.nodes[position]);
     }
-    std::vector<Node> kept;
-    for (auto [position, node] : llvm::enumerate(siblings.nodes))
-      if (!isGone[position])
-        kept.push_back(std::move(node));
-    siblings.nodes = std::move(kept);
-    return isGone.any();
+    eraseNodes(siblings.nodes, inlined);
+    return !inlined.empty();
   });
 }
 

@@ -9,12 +9,6 @@ namespace tenure::nest {
 /// means.
 static constexpr size_t maxStatements = 48;
 
-static size_t countStatements(const Node &node) {
-  size_t count = 0;
-  forEachStatement(node, [&](const Statement &) { ++count; });
-  return count;
-}
-
 /// How far one trip moves a subscript, as a fraction; 0 if it does not say.
 static std::pair<int64_t, int64_t> getPace(const Space &space,
                                            const Expr &subscript, VarId var) {

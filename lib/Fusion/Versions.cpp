@@ -82,11 +82,14 @@ static bool ignoresContents(const Model &model, ArrayRef<const Node *> nodes,
 }
 
 static bool splitArray(Model &model, Siblings siblings, ArrayId original,
-                       ArrayRef<Node *> users) {
+                       ArrayRef<Node *> users,
+                       llvm::DenseSet<const Node *> &dead) {
   // Later users are consulted for each user, so keep that bounded.
   constexpr size_t maxUsersAhead = 16;
   SmallVector<ArrayId> versions = {original};
   bool isFirst = true, usesBuffer = false, changed = false;
+  // The last node, if it did nothing but set every element.
+  Node *unread = nullptr;
   for (auto [position, node] : llvm::enumerate(users)) {
     if (node->isFixed()) {
       for (ArrayId version : llvm::drop_begin(versions))
@@ -111,6 +114,11 @@ static bool splitArray(Model &model, Siblings siblings, ArrayId original,
       if (siblings.owner)
         siblings.owner->locals.push_back(after);
     }
+    if (unread && overwrite && sites.front().isWrite)
+      dead.insert(unread);
+    unread = overwrite && sites.size() == 1 && countStatements(*node) == 1
+                 ? node
+                 : nullptr;
     isFirst &= isPrivate;
     usesBuffer |= after == original;
     if (after == original)
@@ -140,8 +148,10 @@ bool splitVersions(Model &model) {
           users[array].push_back(&node);
       }
     bool changed = false;
+    llvm::DenseSet<const Node *> dead;
     for (auto &[array, nodes] : users)
-      changed |= splitArray(model, siblings, array, nodes);
+      changed |= splitArray(model, siblings, array, nodes, dead);
+    eraseNodes(siblings.nodes, dead);
     return changed;
   });
 }

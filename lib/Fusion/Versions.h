@@ -8,7 +8,8 @@
 namespace tenure::nest {
 
 /// Gives each full overwrite of a local array a new array, and makes an array
-/// local to a loop if no trip reads what another wrote. Returns whether it did.
+/// local to a loop if no trip reads what another wrote. Drops a nest whose
+/// whole result is overwritten unread. Returns whether it changed anything.
 bool splitVersions(Model &model);
 
 /// Whether each loop on the path of `site` drives one subscript by itself, with

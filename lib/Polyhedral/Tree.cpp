@@ -103,6 +103,20 @@ SmallVector<Site, 0> getSites(const Node &root) {
   return sites;
 }
 
+size_t countStatements(const Node &node) {
+  size_t count = 0;
+  forEachStatement(node, [&](const Statement &) { ++count; });
+  return count;
+}
+
+void eraseNodes(std::vector<Node> &nodes,
+                const llvm::DenseSet<const Node *> &dead) {
+  // A node is asked about before any other is moved to its place.
+  if (!dead.empty())
+    llvm::erase_if(nodes,
+                   [&](const Node &node) { return dead.contains(&node); });
+}
+
 void replaceArray(Node &root, ArrayId from, ArrayId to) {
   forEachAccess(root, [&](Access &access, bool) {
     if (access.array == from)

@@ -44,6 +44,11 @@ void forEachExpr(const Node &root,
 /// those to arrays that are local to a loop under it.
 SmallVector<Site, 0> getSites(const Node &root);
 
+size_t countStatements(const Node &node);
+
+void eraseNodes(std::vector<Node> &nodes,
+                const llvm::DenseSet<const Node *> &dead);
+
 /// Makes the accesses to `from` under `root` go to `to`.
 void replaceArray(Node &root, ArrayId from, ArrayId to);
 

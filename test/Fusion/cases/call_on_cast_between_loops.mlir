@@ -1,0 +1,80 @@
+// Between producer and consumer, a callee rewrites the buffer through a cast of it.
+
+// RUN: tenure run %s | FileCheck %s --match-full-lines
+// RUN: tenure-opt %s --tenure-fuse=maximal | tenure run -O0 - | FileCheck %s --match-full-lines
+
+// CHECK: 2440
+
+func.func private @patch(%m: memref<?xi32>) {
+  %c4 = arith.constant 4 : index
+  %k77 = arith.constant 77 : i32
+  memref.store %k77, %m[%c4] : memref<?xi32>
+  return
+}
+
+func.func @kernel(%src: memref<9xi32>, %dst: memref<9xi32>) {
+  %k2 = arith.constant 2 : i32
+  %k5 = arith.constant 5 : i32
+  %mid = memref.alloc() : memref<9xi32>
+  %loose = memref.cast %mid : memref<9xi32> to memref<?xi32>
+  affine.for %i = 0 to 9 {
+    %v = affine.load %src[%i] : memref<9xi32>
+    %w = arith.muli %v, %k5 : i32
+    affine.store %w, %mid[%i] : memref<9xi32>
+  }
+  func.call @patch(%loose) : (memref<?xi32>) -> ()
+  affine.for %i = 0 to 9 {
+    %v = affine.load %mid[%i] : memref<9xi32>
+    %w = arith.subi %v, %k2 : i32
+    affine.store %w, %dst[%i] : memref<9xi32>
+  }
+  return
+}
+
+func.func @main() {
+  %k1 = arith.constant 1 : i32
+  %k4 = arith.constant 4 : i32
+  %src = memref.alloc() : memref<9xi32>
+  %src_any = memref.cast %src : memref<9xi32> to memref<?xi32>
+  func.call @fill(%src_any, %k4) : (memref<?xi32>, i32) -> ()
+  %dst = memref.alloc() : memref<9xi32>
+  %dst_any = memref.cast %dst : memref<9xi32> to memref<?xi32>
+  func.call @fill(%dst_any, %k1) : (memref<?xi32>, i32) -> ()
+  func.call @kernel(%src, %dst) : (memref<9xi32>, memref<9xi32>) -> ()
+  func.call @show(%dst_any) : (memref<?xi32>) -> ()
+  return
+}
+
+func.func private @fill(%m: memref<?xi32>, %seed: i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k13 = arith.constant 13 : i32
+  %n = memref.dim %m, %c0 : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %k = arith.index_cast %i : index to i32
+    %a = arith.muli %k, %seed : i32
+    %b = arith.remui %a, %k13 : i32
+    %v = arith.addi %b, %seed : i32
+    memref.store %v, %m[%i] : memref<?xi32>
+  }
+  return
+}
+
+// Prints the sum of the elements, each weighted by its position from 1.
+func.func private @show(%m: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %k0 = arith.constant 0 : i32
+  %k1 = arith.constant 1 : i32
+  %n = memref.dim %m, %c0 : memref<?xi32>
+  %sum = scf.for %i = %c0 to %n step %c1 iter_args(%acc = %k0) -> i32 {
+    %k = arith.index_cast %i : index to i32
+    %w = arith.addi %k, %k1 : i32
+    %v = memref.load %m[%i] : memref<?xi32>
+    %p = arith.muli %v, %w : i32
+    %next = arith.addi %acc, %p : i32
+    scf.yield %next : i32
+  }
+  vector.print %sum : i32
+  return
+}
