@@ -17,6 +17,20 @@ using namespace mlir;
 namespace tenure {
 namespace {
 
+/// The exit by which `branch` leaves once it has recorded a failure.
+std::optional<unsigned> getFailureExit(Operation *branch) {
+  if (isa<async::CoroSuspendOp>(branch))
+    return 2;
+  if (!isa<cf::CondBranchOp>(branch))
+    return std::nullopt;
+  if (branch->hasAttr(assertAttrName))
+    return cf::CondBranchOp::falseIndex;
+  Operation *test = branch->getOperand(0).getDefiningOp();
+  if (test && test->hasAttr(propagatesAttrName))
+    return cf::CondBranchOp::trueIndex;
+  return std::nullopt;
+}
+
 /// What the two lowerings share.
 class CoroutineLowering {
 public:
@@ -30,6 +44,7 @@ protected:
         prefix(("tenure." + flavour).str()) {
     for (auto end : function.getOps<async::CoroEndOp>())
       exit = end->getBlock()->getTerminator();
+    findUnexplainedBlocks();
   }
 
   bool isResult(Value value) const {
@@ -55,8 +70,7 @@ protected:
                      op) &&
                  isResult(op.getOperand(0))) {
         bool fails = isa<async::RuntimeSetErrorOp>(op);
-        // A pass in between may have folded away the branch with the reason.
-        if (fails)
+        if (fails && unexplained.erase(op.getBlock()))
           check(arith::ConstantIntOp::create(builder, 0, 1),
                 builder.getLocationString(), "the task failed");
         complete(op.getOperand(0), fails);
@@ -74,6 +88,20 @@ protected:
   Operation *exit = nullptr;
 
 private:
+  /// Finds the blocks that can be reached with no failure on record. Those that
+  /// fail are among them only if a pass has folded the branch with the reason.
+  void findUnexplainedBlocks() {
+    for (SmallVector<Block *> worklist{&function.front()}; !worklist.empty();) {
+      Block *block = worklist.pop_back_val();
+      if (!unexplained.insert(block).second)
+        continue;
+      for (auto [index, successor] : llvm::enumerate(block->getSuccessors()))
+        if (getFailureExit(block->getTerminator()) != index)
+          worklist.push_back(successor);
+    }
+  }
+
+  DenseSet<Block *> unexplained;
   std::string prefix;
 };
 
@@ -340,6 +368,7 @@ void lowerCoroutines(ModuleOp module, RuntimeBuilder &builder,
     setPresplit(function, false);
     if (isSpawned(function))
       makeInternal(function);
+    builder.coroutines.insert(function.getNameAttr());
     if (function.getOps<async::CoroSuspendOp>().empty()) {
       FramelessLowering(function, builder, payloads).run();
       continue;
@@ -354,10 +383,13 @@ void lowerCoroutines(ModuleOp module, RuntimeBuilder &builder,
       Dispatcher(function, builder).build(plan, direct, framed);
       FramelessLowering(direct, builder, payloads).run();
       frameless.push_back(direct);
+
       if (!isSpawned(function) && plan.extents.empty() &&
           llvm::none_of(function.getArgumentTypes(), isHandle))
         shortcuts[function.getNameAttr()] = direct;
     }
+    if (plan.mayRunInline() || plan.isOneOfMany)
+      builder.rare.insert(framed.getNameAttr());
     FramedLowering(framed, builder, payloads).run(plan, function.getName());
   }
 

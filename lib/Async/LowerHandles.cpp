@@ -236,6 +236,8 @@ LogicalResult lowerToRuntime(ModuleOp module) {
   for (Operation *op : attachments)
     lowering.lower(op);
 
+  builder.limitInlining();
+
   SmallVector<Operation *> ops = getOps(module);
   for (Operation *op : ops)
     lowerTypes(op);

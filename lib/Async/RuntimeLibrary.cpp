@@ -87,6 +87,22 @@ Value RuntimeBuilder::call(StringRef name, ValueRange arguments) {
   return op.getNumResults() ? op.getResult(0) : Value();
 }
 
+void RuntimeBuilder::limitInlining() {
+  constexpr size_t mostInlinedCalls = 200;
+  for (auto function : cast<ModuleOp>(symbols.getOp()).getOps<func::FuncOp>()) {
+    SmallVector<func::CallOp> calls;
+    function.walk([&](func::CallOp call) {
+      StringAttr callee = call.getCalleeAttr().getAttr();
+      if (imported.contains(callee) || coroutines.contains(callee))
+        calls.push_back(call);
+    });
+    if (calls.size() > mostInlinedCalls ||
+        rare.contains(function.getNameAttr()))
+      for (func::CallOp call : calls)
+        call.setNoInline(true);
+  }
+}
+
 Value RuntimeBuilder::getAddress(StringRef name) {
   import(getStringAttr(name));
   return LLVM::AddressOfOp::create(*this, pointer, name);

@@ -50,6 +50,14 @@ public:
   /// that have yet to be lowered still see it.
   void replace(mlir::Operation *op, mlir::Value result = {});
 
+  /// Keeps LLVM from inlining the wrappers and coroutines where that would cost
+  /// much compile time for little: in `rare` functions, and in those that call
+  /// them very often, since LLVM's time is far from linear in a function's
+  /// size.
+  void limitInlining();
+
+  llvm::DenseSet<mlir::StringAttr> coroutines, rare;
+
   /// Marks the lowering as failed.
   mlir::InFlightDiagnostic fail();
   bool hasFailed() const { return anyFailed; }

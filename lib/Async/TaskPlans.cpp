@@ -135,6 +135,8 @@ public:
               function && function->getParentOp() == module)
             functions.insert(function);
       summarize(functions, scc.hasCycle());
+      for (func::FuncOp function : functions)
+        findOneOfMany(function);
     }
   }
 
@@ -157,7 +159,9 @@ public:
                            ? isClosed && onlyDependencies
                            : !summary.mayStall();
     plan.lendsFrame = lendsFrame(function);
-    if (isClosed && summary.cost && !(plan.lendsFrame && summary.does(Fails))) {
+    plan.isOneOfMany = oneOfMany.contains(function);
+    if (isClosed && summary.cost && !plan.isOneOfMany &&
+        !(plan.lendsFrame && summary.does(Fails))) {
       plan.extents = summary.cost->extents;
       plan.whenBusyUpTo = summary.cost->getLargestExtent(shortCost);
       // The oldest tasks of a tree are its largest, so few are enough. Each
@@ -174,9 +178,12 @@ public:
 private:
   static void report(Location location, const TaskPlan &plan, bool isClosed) {
     if (!plan.mayRunInline())
-      return reportRefused(Stage::Async, location, "inline-task",
-                           isClosed ? "the task may run long"
-                                    : "the task may wait for its creator");
+      return reportRefused(
+          Stage::Async, location, "inline-task",
+          !isClosed ? "the task may wait for its creator"
+          : plan.isOneOfMany
+              ? "the task is one of too many that one function spells out"
+              : "the task may run long");
     reportDone(Stage::Async, location, "inline-task",
                Twine("the task runs inline when its inputs are ready") +
                    (plan.extents.empty() ? "" : " and its loops are short") +
@@ -207,6 +214,17 @@ private:
                        (callee && summaries[callee].does(StartsTasks));
     });
     return hasStackBuffers && passesBuffers;
+  }
+
+  void findOneOfMany(func::FuncOp function) {
+    constexpr size_t many = 128;
+    SmallVector<Operation *> tasks;
+    DenseSet<Block *> repeated = getRepeatedBlocks(function.getBody());
+    for (Operation &op : function.getOps())
+      if (startsTask(op) && !repeated.contains(op.getBlock()))
+        tasks.push_back(getCallee(op));
+    if (tasks.size() > many)
+      oneOfMany.insert_range(tasks);
   }
 
   /// Summarises functions that call one another, after all that they call.
@@ -265,6 +283,7 @@ private:
 
   SymbolTable symbols;
   DenseMap<Operation *, Summary> summaries;
+  DenseSet<Operation *> oneOfMany;
 };
 } // namespace
 

@@ -16,6 +16,9 @@ struct TaskPlan {
   /// See TenureTaskFlags.
   bool neverBlocks = false;
   bool lendsFrame = false;
+  /// One of very many tasks that a function starts outside any loop. Compiling
+  /// those takes longer than running them, so each gets the least code.
+  bool isOneOfMany = false;
 
   /// The task runs inline if its handle arguments are ready and no extent
   /// exceeds `alwaysUpTo`. Up to `whenBusyUpTo`, it does so while its thread
