@@ -296,11 +296,11 @@ class Generator:
         if not self.has_tasks or self.in_task:
             return
         outer = self.visible
-        self.visible = [Buffer(buffer.name, buffer.shape, writable=False) for buffer in outer]
         self.in_task = True
         outputs = [self.allocate(self.random.choice(self.shapes), None) for _ in range(2)]
         tokens = []
         for output in outputs:
+            self.visible = [Buffer(buffer.name, buffer.shape, writable=False) for buffer in self.visible]
             tokens.append(self.value("async.execute {"))
             with self.scope([]):
                 self.statements(1, 3)

@@ -19,6 +19,8 @@ static cl::SubCommand
                  "Compile to an executable, a shared library or an object");
 static cl::SubCommand
     explainCommand("explain", "Say what was fused and freed, where, and why");
+static cl::SubCommand
+    checkCommand("check", "Verify the lifetimes of buffers and async handles");
 static cl::SubCommandGroup everyCommand{&runCommand, &buildCommand,
                                         &explainCommand};
 static cl::SubCommandGroup runAndBuild{&runCommand, &buildCommand};
@@ -26,7 +28,8 @@ static cl::OptionCategory category("Tenure options");
 
 static cl::opt<std::string> input(cl::Positional, cl::init("-"),
                                   cl::desc("FILE (- for standard input)"),
-                                  cl::sub(everyCommand), cl::cat(category));
+                                  cl::sub(everyCommand), cl::sub(checkCommand),
+                                  cl::cat(category));
 static cl::opt<std::string> entry("e", cl::init("main"), cl::value_desc("NAME"),
                                   cl::desc("Function to run (default: main)"),
                                   cl::sub(runAndBuild), cl::cat(category));
@@ -131,8 +134,9 @@ int main(int argc, char **argv) {
     cl::HideUnrelatedOptions(category, *command);
   cl::ParseCommandLineOptions(
       argc, argv, "Compiles MLIR programs of loops, buffers and async tasks\n");
-  if (!runCommand && !buildCommand && !explainCommand)
-    return refuse("name a command: run, build or explain; see 'tenure --help'");
+  if (!runCommand && !buildCommand && !checkCommand && !explainCommand)
+    return refuse(
+        "name a command: run, build, check or explain; see 'tenure --help'");
   if (!input.getNumOccurrences() && llvm::sys::Process::StandardInIsUserInput())
     return refuse("name the input file");
   if (optLevel > 3)
@@ -152,6 +156,8 @@ int main(int argc, char **argv) {
 
   if (runCommand)
     return run(common, {inputs, outputs, resultType, benchmark, verify});
+  if (checkCommand)
+    return checkLifetimes(common);
   if (explainCommand)
     return explain(common, {json, html});
   if (output.empty() && emit == Emit::Binary)

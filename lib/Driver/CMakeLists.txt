@@ -5,6 +5,6 @@ tenure_library(Driver PASSES
     TaskTensors.cpp
   LINK
     TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync
-    TenureCodegen)
+    TenureCheck TenureCodegen)
 
 add_subdirectory(Commands)

@@ -1,6 +1,7 @@
 #include "tenure/Registration.h"
 
 #include "tenure/Async/Passes.h"
+#include "tenure/Check/Passes.h"
 #include "tenure/Codegen/Passes.h"
 #include "tenure/Dialect/Tenure.h"
 #include "tenure/Driver/Passes.h"
@@ -22,6 +23,7 @@ void registerPasses() {
   registerOwnershipPasses();
   registerPlanningPasses();
   registerAsyncPasses();
+  registerCheckPasses();
   registerCodegenPasses();
   registerDriverPasses();
   registerPipeline();

@@ -49,6 +49,7 @@ struct ExplainOptions {
 
 int build(const CommonOptions &common, const BuildOptions &options);
 int run(const CommonOptions &common, const RunOptions &options);
+int checkLifetimes(const CommonOptions &common);
 int explain(const CommonOptions &common, const ExplainOptions &options);
 
 } // namespace tenure

@@ -1,0 +1,136 @@
+#include "Analysis/Effects.h"
+#include "Check/Interpreter.h"
+
+using namespace mlir;
+
+namespace tenure::check {
+
+/// Deeper callees are checked on their own.
+static constexpr size_t maxCallDepth = 32;
+/// About a second's work.
+static constexpr int64_t budgetPerFunction = 30'000'000;
+
+/// Its caller goes on at the first suspension, so it cannot run in place.
+static bool isCoroutine(FunctionOpInterface function) {
+  return !function.front().getOps<async::CoroBeginOp>().empty();
+}
+
+States Interpreter::runFunction(FunctionOpInterface function, State start) {
+  running.insert(function);
+  States states = runRegion(function.getFunctionBody(), std::move(start));
+  running.erase(function);
+  for (State &state : states)
+    for (Cell &cell : state.cells)
+      if (cell.owner == Owner::Stack && !cell.end &&
+          function->isAncestor(cell.origin.getDefiningOp()))
+        cell.end = function;
+  return states;
+}
+
+void Interpreter::skipCall(Operation *call, FunctionOpInterface callee,
+                           State &state) {
+  // An external function only borrows, but may hand back what it was given.
+  bool isExternal = callee && callee.isExternal();
+  bool returnsAccess = llvm::any_of(call->getResults(), [](Value result) {
+    return isBuffer(result) || isHandle(result);
+  });
+  for (OpOperand &use : call->getOpOperands()) {
+    Fact fact = get(use.get(), state);
+    checkAlive(use, state);
+    if (fact.kind == Fact::Handle && !isExternal && countsReferences)
+      dropReferences(use, 1, state);
+    else if (fact.kind != Fact::Buffer || !isExternal || returnsAccess)
+      hide(fact, state);
+  }
+  for (Value result : call->getResults()) {
+    Fact fact = isHandle(result) && !isExternal ? makeHandle(result, state)
+                                                : makeUnknown(result, state);
+    if (fact.kind == Fact::Buffer && isExternal)
+      state[fact] = {.origin = result, .owner = Owner::Heap, .isHidden = true};
+    if (fact.kind == Fact::Truth)
+      state[fact].isHidden = !isExternal;
+    state.passed.push_back(fact);
+  }
+}
+
+States Interpreter::runCall(CallOpInterface call, State state) {
+  auto callee = dyn_cast_if_present<FunctionOpInterface>(
+      call.resolveCallableInTable(&symbols));
+  auto isTracked = [](Value value) {
+    return isBuffer(value) || isHandle(value) || value.getType().isInteger(1);
+  };
+  bool matters = llvm::any_of(call->getOperands(), isTracked) ||
+                 llvm::any_of(call->getResults(), isTracked);
+  if (!callee || callee.isExternal() || !matters || isCoroutine(callee) ||
+      running.contains(callee) || running.size() > maxCallDepth ||
+      budget < budgetPerFunction / 2) {
+    skipCall(call, callee, state);
+    return {std::move(state)};
+  }
+  called.insert(callee);
+  auto body = [&](State path) {
+    pass(call.getArgOperands(), path);
+    return runFunction(callee, std::move(path));
+  };
+  return isa<async::CallOp>(call) ? runTask(call, std::move(state), body)
+                                  : body(std::move(state));
+}
+
+std::optional<Fault> Interpreter::giveToCaller(Operation *function, Fact result,
+                                               State &state, bool followsAbi) {
+  if (result.kind == Fact::Address)
+    hide(result, state);
+  if (result.kind != Fact::Handle && result.kind != Fact::Buffer)
+    return std::nullopt;
+  Cell &cell = state[result];
+  auto describe = [&](const char *message, bool isSuspicion = false) {
+    return Fault{function->getLoc(),
+                 message,
+                 {{cell.origin.getLoc(), "it comes from here"}},
+                 isSuspicion};
+  };
+  if (result.kind == Fact::Handle)
+    return cell.owner == Owner::Heap && --cell.count < 0
+               ? describe("return of a handle without a reference to it")
+               : giveToCaller(function, cell.payload, state,
+                              /*followsAbi=*/false);
+  if (cell.owner == Owner::Stack)
+    return describe("return of a stack buffer");
+  if (followsAbi &&
+      (cell.owner == Owner::Caller || cell.owner == Owner::Global))
+    return describe(
+        "a public function returns a buffer that its caller may not free",
+        /*isSuspicion=*/true);
+  if (cell.owner == Owner::Heap)
+    cell.owner = Owner::Unknown;
+  return std::nullopt;
+}
+
+void Interpreter::check(FunctionOpInterface function, bool followsAbi) {
+  budget = budgetPerFunction;
+  State start;
+  for (Value argument : function.getArguments()) {
+    Fact fact = isHandle(argument) ? makeHandle(argument, start)
+                                   : makeUnknown(argument, start);
+    if (fact.kind == Fact::Buffer && followsAbi)
+      start[fact].owner = Owner::Caller;
+    if (fact.kind == Fact::Truth)
+      start[fact].isHidden = !followsAbi;
+    start.passed.push_back(fact);
+  }
+  States states = runFunction(function, std::move(start));
+  for (State &state : states) {
+    std::optional<Fault> fault;
+    for (Fact result : std::exchange(state.passed, {}))
+      if (auto found = giveToCaller(function, result, state, followsAbi))
+        fault = found;
+    if (fault)
+      findings.fail(function.getOperation(), state, *fault);
+    else
+      findings.pass(function.getOperation());
+  }
+  collect(states);
+  findings.finishFunction();
+}
+
+} // namespace tenure::check

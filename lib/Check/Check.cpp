@@ -1,0 +1,48 @@
+#include "tenure/Check/Passes.h"
+
+#include "Check/Interpreter.h"
+#include "tenure/Dialect/Tenure.h"
+
+using namespace mlir;
+
+namespace tenure {
+#define GEN_PASS_DEF_CHECKPASS
+#include "tenure/Check/Passes.h.inc"
+
+namespace {
+struct CheckPass : impl::CheckPassBase<CheckPass> {
+  void runOnOperation() override {
+    SmallVector<FunctionOpInterface> functions;
+    llvm::DenseSet<Operation *> callees;
+    SymbolTableCollection symbols;
+    bool countsReferences = false;
+    getOperation().walk([&](Operation *op) {
+      if (auto function = dyn_cast<FunctionOpInterface>(op);
+          function && !function.isExternal())
+        functions.push_back(function);
+      if (auto call = dyn_cast<CallOpInterface>(op))
+        callees.insert(call.resolveCallableInTable(&symbols));
+      countsReferences |= op->hasAttr("tenure.counted") ||
+                          isa<async::RuntimeAddRefOp, async::RuntimeDropRefOp,
+                              AddRefOp, DropRefOp>(op);
+    });
+
+    // A function that is called is checked in the light of its calls if
+    // possible.
+    check::Findings findings;
+    check::Interpreter interpreter(findings, countsReferences);
+    for (FunctionOpInterface function : functions)
+      if (!callees.contains(function))
+        interpreter.check(function, /*followsAbi=*/function.isPublic());
+    for (FunctionOpInterface function : functions)
+      if (callees.contains(function) &&
+          (function.isPublic() || !interpreter.hasCalled(function)))
+        interpreter.check(function, /*followsAbi=*/false);
+    if (failed(findings.emit()))
+      signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace
+
+} // namespace tenure
