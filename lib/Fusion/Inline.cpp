@@ -209,14 +209,6 @@ bool inlineProducers(Model &model,
   });
 }
 
-static bool hasQuotient(const Space &space, const Access &access) {
-  return llvm::any_of(access.subscripts, [&](const Expr &subscript) {
-    return llvm::any_of(subscript.getTerms(), [&](Expr::Term term) {
-      return space[term.var].kind == Var::Kind::Quotient;
-    });
-  });
-}
-
 /// Why inlining does not pay, or null.
 static const char *findObjection(const FusionContext &context,
                                  const InlineCandidate &candidate) {

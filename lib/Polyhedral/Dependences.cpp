@@ -60,6 +60,21 @@ Interval getDistance(Model &model, const Site &from, VarId fromVar,
   if (from.access->array != to.access->array || from.access->isWhole ||
       to.access->isWhole)
     return {};
+  // The quotients and remainders of a reshape cancel in the flat index.
+  if (from.access->subscripts.size() > 1 &&
+      (hasQuotient(space, *from.access) || hasQuotient(space, *to.access))) {
+    std::optional<Expr> first = getRowMajorIndex(model, *from.access),
+                        second = getRowMajorIndex(model, *to.access);
+    if (first && second) {
+      Access flatFrom = {from.access->array, {*first}},
+             flatTo = {to.access->array, {*second}};
+      if (!hasQuotient(space, flatFrom) && !hasQuotient(space, flatTo) &&
+          getDistance(model, {&flatFrom, from.isWrite, from.path}, fromVar,
+                      {&flatTo, to.isWrite, to.path}, toVar)
+              .isZero())
+        return Interval::point(0);
+    }
+  }
   Interval distance;
   bool isPlain = true;
   for (size_t position = 0; position < from.access->subscripts.size();

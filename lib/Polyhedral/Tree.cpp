@@ -103,6 +103,27 @@ SmallVector<Site, 0> getSites(const Node &root) {
   return sites;
 }
 
+bool hasQuotient(const Space &space, const Access &access) {
+  return llvm::any_of(access.subscripts, [&](const Expr &subscript) {
+    return llvm::any_of(subscript.getTerms(), [&](Expr::Term term) {
+      return space[term.var].kind == Var::Kind::Quotient;
+    });
+  });
+}
+
+std::optional<Expr> getRowMajorIndex(const Model &model, const Access &access) {
+  if (!access.isAffine() || access.width != 1)
+    return std::nullopt;
+  Expr index;
+  for (auto [subscript, size] :
+       llvm::zip(access.subscripts, model.arrays[access.array].shape)) {
+    if (!size.isConstant() && index != 0)
+      return std::nullopt;
+    index = index * size.getConstant() + subscript;
+  }
+  return index;
+}
+
 size_t countStatements(const Node &node) {
   size_t count = 0;
   forEachStatement(node, [&](const Statement &) { ++count; });

@@ -44,6 +44,11 @@ void forEachExpr(const Node &root,
 /// those to arrays that are local to a loop under it.
 SmallVector<Site, 0> getSites(const Node &root);
 
+bool hasQuotient(const Space &space, const Access &access);
+
+/// The number of the element, counting row by row, if that is affine.
+std::optional<Expr> getRowMajorIndex(const Model &model, const Access &access);
+
 size_t countStatements(const Node &node);
 
 void eraseNodes(std::vector<Node> &nodes,

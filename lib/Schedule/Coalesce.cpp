@@ -4,8 +4,8 @@
 
 namespace tenure::nest {
 
-/// Longer loops waste few enough lanes.
-static constexpr int64_t shortLoop = 128;
+/// Longer loops waste few enough lanes, and whole vectors none.
+static constexpr int64_t shortLoop = 128, widestVector = 16;
 
 static std::optional<Node> coalesce(Model &model, const Node &node) {
   Space &space = model.space;
@@ -15,8 +15,8 @@ static std::optional<Node> coalesce(Model &model, const Node &node) {
     return std::nullopt;
   const Loop &outer = *band[0], &inner = *band[1];
   int64_t width = inner.getExtent().getConstant();
-  if (width < 1 || width >= shortLoop || !isParallel(model, node) ||
-      !isParallel(model, outer.body[0]))
+  if (width < 1 || width >= shortLoop || width % widestVector == 0 ||
+      !isParallel(model, node) || !isParallel(model, outer.body[0]))
     return std::nullopt;
 
   Node joined = {

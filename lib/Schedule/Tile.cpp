@@ -84,21 +84,6 @@ bool isVectorElement(Type type) {
                                                type.getIntOrFloatBitWidth()));
 }
 
-std::optional<Expr> getFlatIndex(const Model &model, const Access &access) {
-  const Array &array = model.arrays[access.array];
-  if (!access.isAffine() ||
-      (array.buffer &&
-       !cast<MemRefType>(array.buffer.getType()).getLayout().isIdentity()))
-    return std::nullopt;
-  Expr index;
-  for (auto [subscript, size] : llvm::zip(access.subscripts, array.shape)) {
-    if (!size.isConstant() && index != 0)
-      return std::nullopt;
-    index = index * size.getConstant() + subscript;
-  }
-  return index;
-}
-
 std::optional<int64_t> getStride(const Model &model, const Access &access,
                                  VarId var) {
   const Space &space = model.space;
@@ -112,7 +97,10 @@ std::optional<int64_t> getStride(const Model &model, const Access &access,
     return std::nullopt;
   if (llvm::none_of(llvm::drop_end(access.subscripts), varies))
     return space.getSlope(access.subscripts.back(), var);
-  std::optional<Expr> index = getFlatIndex(model, access);
+  if (array.buffer &&
+      !cast<MemRefType>(array.buffer.getType()).getLayout().isIdentity())
+    return std::nullopt;
+  std::optional<Expr> index = getRowMajorIndex(model, access);
   std::optional<int64_t> stride =
       index ? space.getSlope(*index, var) : std::nullopt;
   return stride == 0 ? std::nullopt : stride;

@@ -68,9 +68,6 @@ std::optional<int64_t> getStride(const Model &model, const Access &access,
                                  VarId var);
 Walk getWalk(const Model &model, const Access &access, VarId var);
 
-/// The position of the element in a contiguous array, if that is affine.
-std::optional<Expr> getFlatIndex(const Model &model, const Access &access);
-
 /// Whether a vector of `type` lies in memory as an array of it does.
 bool isVectorElement(mlir::Type type);
 

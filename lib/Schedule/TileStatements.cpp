@@ -88,9 +88,10 @@ TileEmitter::emitVectorAddress(Progress &progress, const Access &access,
       })) {
     ReassociationIndices all =
         llvm::to_vector<2>(llvm::seq<int64_t>(access.subscripts.size()));
-    return {memref::CollapseShapeOp::create(
-                builder, memref, ArrayRef<ReassociationIndices>(&all, 1)),
-            {indices.emit(moveTo(*getFlatIndex(model, access), place, lane))}};
+    return {
+        memref::CollapseShapeOp::create(
+            builder, memref, ArrayRef<ReassociationIndices>(&all, 1)),
+        {indices.emit(moveTo(*getRowMajorIndex(model, access), place, lane))}};
   }
   SmallVector<Value> subscripts = emitSubscripts(progress, access, place, lane);
   if (isPanel)
