@@ -22,6 +22,8 @@ class Function:
     parameters: list[str]
     results: list[str]
     is_async: bool
+    # An ordinary function that only tasks call, and whose failure fails them.
+    is_helper: bool = False
     run: Callable[[list[Any]], list[Any]] = field(default=lambda arguments: [])
 
     def type(self) -> str:

@@ -112,7 +112,7 @@ def graph(b: Builder, scope: Scope, results: Sequence[str], terminator: str) -> 
                    *b.rng.choices(range(1, count), k=b.rng.choice([0, 1, 1, 1, 2]))]
                   for block in range(count)]
     dominators = find_dominators(successors)
-    types = [[]] + [b.some_types() for _ in range(count - 1)]
+    types = [b.some_types() if block else [] for block in range(count)]
     labels = [b.name() for _ in range(count)]
     arguments = [[b.name() for _ in kinds] for kinds in types]
     scopes: dict[int, Scope] = {}
@@ -202,9 +202,9 @@ def reduction(b: Builder, scope: Scope) -> Statement:
 
 def call(b: Builder, scope: Scope) -> Statement:
     """Of any function, its own too, directly or not, while the depth allows."""
-    function = b.rng.choice(b.functions)
-    twins = [other for other in b.functions if other.type() == function.type()
-             and not other.is_async and not function.is_async]
+    function = b.rng.choice([each for each in b.functions if scope.in_task or not each.is_helper])
+    ordinary = [each for each in b.functions if not each.is_async and not each.is_helper]
+    twins = [each for each in ordinary if each.type() == function.type() and function in ordinary]
     choices: list[Function] = [function, b.rng.choice(twins or [function])]
     condition, decide = b.condition(scope)
     seed, mix = b.mix(scope.seed, "%one")

@@ -47,7 +47,7 @@ def choose_features(rng: random.Random) -> Builder:
     b = Builder(rng, [BOX] * has_boxes + [TOKEN, VALUE] * has_tasks)
     b.makers = {BUFFER: buffers.allocate, BOX: buffers.make_box, TOKEN: tasks.first_task,
                 VALUE: tasks.first_task}
-    b.simple = [buffers.allocate, buffers.observe] * 3 + [buffers.write]
+    b.simple += [buffers.allocate, buffers.observe] * 3 + [buffers.write]
     b.simple += [generator for generator in (
         buffers.get_global, buffers.view, buffers.clone, buffers.select, buffers.free,
         buffers.free, buffers.reallocate, control.call, control.call) if rng.random() < 0.6]
@@ -68,11 +68,12 @@ def declare_function(b: Builder, name: str) -> Function:
         return Function(name, twin.parameters, twin.results, twin.is_async)
     if VALUE in b.types and b.rng.random() < 0.3:
         return Function(name, b.some_types(), [VALUE], True)
-    return Function(name, b.some_types(), b.some_types(), False)
+    is_helper = bool(b.functions) and VALUE in b.types and b.rng.random() < 0.4
+    return Function(name, b.some_types(), b.some_types(), False, is_helper)
 
 
 def define_function(b: Builder, function: Function, visibility: str) -> Statement:
-    scope = Scope([], "%seed", in_task=function.is_async)
+    scope = Scope([], "%seed", in_task=function.is_async or function.is_helper)
     parameters = b.add(scope, function.parameters)
     start = b.sequence([b.makers[kind](b, scope) for kind in [BUFFER, *b.types]
                         if all(other != kind for _, other in scope.values)])

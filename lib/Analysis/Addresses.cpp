@@ -69,17 +69,34 @@ static Value getStoreTarget(OpOperand &use) {
                                                 : Value();
 }
 
-namespace {
+const AddressAnalysis::Ops &AddressAnalysis::getExits(Region *region) {
+  auto [entry, isNew] = exits.try_emplace(region);
+  if (isNew)
+    for (Block &block : *region)
+      if (block.getNumSuccessors() == 0)
+        entry->second.push_back(&block.back());
+  return entry->second;
+}
+
+const AddressAnalysis::Ops &AddressAnalysis::getWaits(Value tag) {
+  if (waits.empty())
+    for (const FlowGraph::Node &node : graph.getNodes())
+      for (Operation *op : graph.getOps(node))
+        if (isa<memref::DmaWaitOp, affine::AffineDmaWaitOp>(op))
+          waits[getRoot(op->getOperand(0))].push_back(op);
+  return waits[getRoot(tag)];
+}
+
 class AddressTracer {
 public:
-  AddressTracer(Value root, const FlowGraph &graph)
-      : root(root), graph(graph) {}
+  AddressTracer(AddressAnalysis &analysis, Value root)
+      : analysis(analysis), graph(analysis.graph), root(root) {}
 
   HiddenUses trace(Operation *op, bool yieldsAddress) {
     if (isa<CallOpInterface>(op))
       found.users.push_back(op);
     if (Value tag = getTagOfStart(op))
-      visitWaits(op, getRoot(tag));
+      visitWaits(op, tag);
     for (Value result : op->getResults())
       if (!isBuffer(result) && (yieldsAddress || isOpaque(result.getType())))
         derived.insert(result);
@@ -103,11 +120,9 @@ private:
   }
 
   void visitWaits(Operation *start, Value tag) {
-    tag.getParentRegion()->walk([&](Operation *op) {
-      if (isa<memref::DmaWaitOp, affine::AffineDmaWaitOp>(op) &&
-          getRoot(op->getOperand(0)) == tag && dominates(op))
-        found.users.push_back(op);
-    });
+    for (Operation *wait : analysis.getWaits(tag))
+      if (dominates(wait))
+        found.users.push_back(wait);
     if (found.users.empty())
       keepForFunction(start);
   }
@@ -168,22 +183,22 @@ private:
   /// What got the address may use it again, so the buffer lasts for its region.
   void addExits(Operation *op) {
     found.users.push_back(&op->getBlock()->back());
-    for (Block &block : *root.getParentRegion())
-      if ((&block == root.getParentBlock() || block.getNumSuccessors() == 0) &&
-          dominates(&block.back()))
-        found.users.push_back(&block.back());
+    found.users.push_back(&root.getParentBlock()->back());
+    for (Operation *exit : analysis.getExits(root.getParentRegion()))
+      if (dominates(exit))
+        found.users.push_back(exit);
   }
 
-  Value root;
+  AddressAnalysis &analysis;
   const FlowGraph &graph;
+  Value root;
   SetVector<Value> derived;
   HiddenUses found;
 };
-} // namespace
 
-HiddenUses findHiddenUses(Operation *op, bool yieldsAddress, Value root,
-                          const FlowGraph &graph) {
-  return AddressTracer(root, graph).trace(op, yieldsAddress);
+HiddenUses AddressAnalysis::findHiddenUses(Operation *op, bool yieldsAddress,
+                                           Value root) {
+  return AddressTracer(*this, root).trace(op, yieldsAddress);
 }
 
 } // namespace tenure

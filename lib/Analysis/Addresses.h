@@ -24,10 +24,25 @@ struct HiddenUses {
   bool escapes = false;
 };
 
-/// Follows what `op` exposes of the buffer `root`. If `yieldsAddress`, even its
-/// integer results may be the address.
-HiddenUses findHiddenUses(mlir::Operation *op, bool yieldsAddress,
-                          mlir::Value root, const FlowGraph &graph);
+class AddressAnalysis {
+public:
+  explicit AddressAnalysis(const FlowGraph &graph) : graph(graph) {}
+
+  /// Follows what `op` exposes of the buffer `root`. If `yieldsAddress`, even
+  /// its integer results may be the address.
+  HiddenUses findHiddenUses(mlir::Operation *op, bool yieldsAddress,
+                            mlir::Value root);
+
+private:
+  friend class AddressTracer;
+  using Ops = llvm::SmallVector<mlir::Operation *, 1>;
+  const Ops &getExits(mlir::Region *region);
+  const Ops &getWaits(mlir::Value tag);
+
+  const FlowGraph &graph;
+  llvm::DenseMap<mlir::Region *, Ops> exits;
+  llvm::DenseMap<mlir::Value, Ops> waits;
+};
 
 } // namespace tenure
 

@@ -6,7 +6,7 @@
 #include "Analysis/OpRules.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Async/IR/Async.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/RegionKindInterface.h"
 
@@ -120,14 +120,12 @@ private:
 
   void visitOp(Operation *op) {
     hasTasks |= isa<async::ExecuteOp>(op);
-    if (context.tasksMayFail &&
-        isa<cf::AssertOp, async::AwaitOp, async::AwaitAllOp>(op) &&
-        getEnclosingTask(op))
-      flow.failurePoints.push_back(op);
     auto operands = getBuffers(op->getOperands());
     auto results = getBuffers(op->getResults());
     const CallSummary *summary =
-        isa<CallOpInterface>(op) ? context.summaries.lookup(op) : nullptr;
+        isa<func::CallOp, func::CallIndirectOp, async::CallOp>(op)
+            ? context.summaries.lookup(op)
+            : nullptr;
     if (summary)
       flow.calls.push_back(op);
     if ((operands.empty() && results.empty()) || isSelection(op))
@@ -250,7 +248,7 @@ private:
 
   void followAddress(Operation *op, Value buffer, bool yieldsAddress) {
     Root &root = rootOf(buffer);
-    HiddenUses hidden = findHiddenUses(op, yieldsAddress, root.value, graph);
+    HiddenUses hidden = addresses.findHiddenUses(op, yieldsAddress, root.value);
     if (hidden.escapes || (hidden.isReturned && root.kind != Kind::Parameter))
       return addEscape(op, buffer);
     if (!hidden.users.empty())
@@ -332,6 +330,7 @@ private:
   SmallVector<OwnershipRule::Link> aliases, siblings;
   SmallVector<std::pair<Operation *, Value>> opaqueYields;
   SmallVector<std::tuple<Operation *, Value, bool>> exposures;
+  AddressAnalysis addresses{graph};
   bool hasTasks = false;
 };
 

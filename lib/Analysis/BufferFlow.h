@@ -111,8 +111,6 @@ public:
   llvm::SmallVector<mlir::Operation *, 0> calls;
   /// Calls without one that use their buffers until their results are ready.
   llvm::SmallVector<mlir::Operation *, 0> foreignTasks;
-  /// The awaits and asserts at which a task may end early.
-  llvm::SmallVector<mlir::Operation *, 0> failurePoints;
 
 private:
   friend class BufferFlowBuilder;

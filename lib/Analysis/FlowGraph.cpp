@@ -29,6 +29,10 @@ public:
       addRegion(*scopes[next]);
       findChains(first);
     }
+    graph.opSlots.reserve(graph.slots.size());
+    for (auto [index, slot] : llvm::enumerate(graph.slots))
+      if (slot.op)
+        graph.opSlots[slot.op] = index;
   }
 
 private:
@@ -38,27 +42,45 @@ private:
   SmallVector<Block *> getOrder(Region &region) {
     if (region.hasOneBlock())
       return {&region.front()};
-    CFGLoopInfo loops(graph.dominance.getDomTree(&region));
     SmallVector<Block *> order;
-    DenseSet<Block *> seen;
-    SmallVector<std::pair<Block *, bool>> stack{{&region.front(), false}};
-    while (!stack.empty()) {
-      auto [block, isFinished] = stack.pop_back_val();
-      if (isFinished)
-        order.push_back(block);
-      if (isFinished || (isIgnored && isIgnored(block)) ||
-          !seen.insert(block).second)
-        continue;
-      stack.push_back({block, true});
-      // What is visited first comes last, so the loop's exits go on top.
-      CFGLoop *loop = loops.getLoopFor(block);
-      for (bool leaves : {false, true})
-        for (Block *successor : block->getSuccessors())
-          if (leaves == (loop && !loop->contains(successor)))
-            stack.push_back({successor, false});
+    if (!search(region, nullptr, order)) {
+      CFGLoopInfo loops(graph.dominance.getDomTree(&region));
+      order.clear();
+      search(region, &loops, order);
     }
     std::reverse(order.begin(), order.end());
     return order;
+  }
+
+  /// Lists the blocks in post-order. Without `loops` it gives up at a cycle.
+  bool search(Region &region, const CFGLoopInfo *loops,
+              SmallVectorImpl<Block *> &order) {
+    DenseMap<Block *, bool> isListed;
+    SmallVector<std::pair<Block *, bool>> stack{{&region.front(), false}};
+    while (!stack.empty()) {
+      auto [block, isFinished] = stack.pop_back_val();
+      if (isFinished) {
+        order.push_back(block);
+        isListed[block] = true;
+        continue;
+      }
+      if (isIgnored && isIgnored(block))
+        continue;
+      auto [entry, isNew] = isListed.try_emplace(block, false);
+      if (!isNew && !entry->second && !loops)
+        return false;
+      if (!isNew)
+        continue;
+      stack.push_back({block, true});
+      // What is visited first comes last, so the loop's exits go on top.
+      CFGLoop *loop = loops ? loops->getLoopFor(block) : nullptr;
+      SuccessorRange successors = block->getSuccessors();
+      for (bool leaves : {false, true})
+        for (Block *successor : successors)
+          if (leaves == (loop && !loop->contains(successor)))
+            stack.push_back({successor, false});
+    }
+    return true;
   }
 
   unsigned addSlot(Operation *op) {
@@ -84,18 +106,20 @@ private:
   Exits addRegion(Region &region) {
     if (region.empty())
       return {};
-    SmallVector<unsigned> lastNodes;
-    for (Block *block : getOrder(region))
-      lastNodes.push_back(addBlock(*block));
     Exits exits;
-    for (unsigned last : lastNodes) {
-      Block *block = graph.nodes[last].block;
-      if (block->getNumSuccessors() == 0)
+    SmallVector<std::tuple<unsigned, unsigned, Block *>> branches;
+    for (Block *block : getOrder(region)) {
+      unsigned last = addBlock(*block);
+      SuccessorRange successors = block->getSuccessors();
+      if (successors.empty())
         exits.push_back({last, 0});
-      for (auto [exit, successor] : llvm::enumerate(block->getSuccessors()))
-        if (graph.contains(successor))
-          addEdge(last, exit, graph.blockNodes.at(successor));
+      for (auto [exit, successor] : llvm::enumerate(successors))
+        branches.push_back({last, exit, successor});
     }
+    for (auto [source, exit, successor] : branches)
+      if (auto target = graph.blockNodes.find(successor);
+          target != graph.blockNodes.end())
+        addEdge(source, exit, target->second);
     return exits;
   }
 
@@ -103,7 +127,7 @@ private:
     unsigned node = addNode(&block);
     graph.blockNodes[&block] = node;
     for (Operation &op : block) {
-      graph.opSlots[&op] = addSlot(&op);
+      addSlot(&op);
       if (isSelection(&op))
         node = addSelection(&op, node);
       else if (op.getNumRegions() != 0 && !isa<FunctionOpInterface>(op))

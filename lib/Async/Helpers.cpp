@@ -4,6 +4,7 @@
 
 #include "Async/Coroutines.h"
 
+#include "Ownership/Program.h"
 #include "Report/Report.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -148,6 +149,8 @@ private:
         builder, original.getLoc(), (original.getName() + ".in_task").str(),
         builder.getFunctionType(original.getArgumentTypes(), results));
     copy.setPrivate();
+    if (Attribute settled = original->getAttr(settledAttrName))
+      copy->setAttr(settledAttrName, settled);
     copy.getBody().takeBody(clone->getBody());
     for (auto exit : llvm::make_early_inc_range(copy.getOps<func::ReturnOp>()))
       IRRewriter(exit).replaceOpWithNewOp<async::ReturnOp>(exit,

@@ -8,18 +8,26 @@
 
 namespace tenure {
 
+/// Two allocations are of one kind if the same ops free them.
 class Allocators {
 public:
-  /// The ownership of a freshly allocated `buffer`. With too many kinds of
-  /// allocator it is unowned, and there is a warning.
+  /// The ownership of a freshly allocated `buffer`.
   Ownership getOwnership(mlir::Value buffer);
 
+  /// Frees `buffer`, which is the allocation itself if `isOriginal`. Where that
+  /// cannot be done it warns instead.
   void buildFree(mlir::ImplicitLocOpBuilder &builder, unsigned allocator,
-                 mlir::Value buffer) const;
+                 mlir::Value buffer, bool isOriginal) const;
 
 private:
-  /// One op of each kind. The first kind is freed by memref.dealloc.
-  llvm::SmallVector<mlir::Operation *> examples{nullptr};
+  /// The ops that free `buffer`, away from the program. They refer to the
+  /// block's argument in its place.
+  using Recipe = std::unique_ptr<mlir::Block>;
+  static Recipe getRecipe(mlir::Value buffer);
+
+  /// From kind 1 on. Kind 0 is freed by memref.dealloc, and the last possible
+  /// kind stands for all that have no number of their own.
+  std::vector<Recipe> recipes;
 };
 
 } // namespace tenure

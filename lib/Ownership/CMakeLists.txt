@@ -7,6 +7,7 @@ tenure_library(Ownership PASSES
     Emission.cpp
     EmitFrees.cpp
     EmitHolds.cpp
+    Failures.cpp
     Normalize.cpp
     Plan.cpp
     Program.cpp

@@ -1,5 +1,6 @@
 #include "tenure/Ownership/Passes.h"
 
+#include "Analysis/Completion.h"
 #include "Ownership/Boundary.h"
 #include "Ownership/Emission.h"
 #include "Ownership/Normalize.h"
@@ -51,6 +52,12 @@ static bool hasPrivateConvention(const Callee &callee, const Sharing &sharing) {
                    llvm::any_of(type.getResults(), carriesBuffer)));
 }
 
+/// Lowering turns such a function into a task, which would get other frees.
+static bool failsItsCaller(const Function &function) {
+  return llvm::any_of(function.failurePoints,
+                      [](Operation *op) { return !getEnclosingTask(op); });
+}
+
 /// A function that passes buffers to or from a marked one is marked too.
 static void markWithCallers(SetVector<const Function *> &marked) {
   for (size_t next = 0; next < marked.size(); ++next) {
@@ -91,7 +98,7 @@ struct DeallocPass : impl::DeallocPassBase<DeallocPass> {
       emission.widenCalls();
       emitHolds(emission);
       emitFrees(emission);
-      if (emission.needsMark)
+      if (emission.needsMark || failsItsCaller(plan->function))
         marked.insert(&plan->function);
       if (emission.hasFailed)
         signalPassFailure();

@@ -303,11 +303,13 @@ private:
   void free(RootId id, const Flags &flags) {
     Value buffer = flow.roots[id].value;
     for (auto [allocator, flag] : flags) {
-      emission.needsMark |= flag.value != nullptr;
+      // A custom free may not declare its effect.
+      emission.needsMark |= flag.value || allocator != 0;
       builder.when(flag, [&] {
         emission.allocators.buildFree(
             builder, allocator,
-            getOwnership(id).mayBeView() ? builder.getBase(buffer) : buffer);
+            getOwnership(id).mayBeView() ? builder.getBase(buffer) : buffer,
+            flow.roots[id].kind == Root::Kind::Allocated);
       });
     }
   }

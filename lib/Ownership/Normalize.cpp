@@ -156,24 +156,48 @@ static bool needsRewrite(Operation *op) {
           isa<linalg::LinalgOp>(op));
 }
 
-bool normalizeForOwnership(Operation *module) {
-  IRRewriter rewriter(module->getContext());
-  bool viewsShift = false;
-  SmallVector<Operation *> rewrites;
-  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+namespace {
+struct Survey {
+  void visit(Operation *op) {
     if (op->getNumRegions() != 0 && op->getDiscardableAttr(settledAttrName))
-      return WalkResult::skip();
-    for (Region &region : op->getRegions())
-      if (!region.empty() && !region.hasOneBlock())
-        (void)eraseUnreachableBlocks(rewriter, region);
+      return;
     viewsShift |= mayShiftAlignedPointer(op);
     if (needsRewrite(op))
       rewrites.push_back(op);
-    return WalkResult::advance();
-  });
+    for (Region &region : op->getRegions())
+      visit(region);
+  }
 
-  BufferBuilder builder(module->getLoc(), viewsShift);
-  for (Operation *op : llvm::reverse(rewrites)) {
+  void visit(Region &region) {
+    size_t numRewrites = rewrites.size();
+    // All blocks can be reached if each has a predecessor above it.
+    llvm::SmallDenseSet<Block *> targets;
+    bool isSurelyReachable = true;
+    for (Block &block : region) {
+      isSurelyReachable &= targets.erase(&block) || block.isEntryBlock();
+      for (Operation &op : block)
+        visit(&op);
+      targets.insert_range(block.getSuccessors());
+    }
+    IRRewriter rewriter(region.getContext());
+    if (isSurelyReachable || failed(eraseUnreachableBlocks(rewriter, region)))
+      return;
+    rewrites.truncate(numRewrites);
+    visit(region);
+  }
+
+  bool viewsShift = false;
+  /// Outer ops come first.
+  SmallVector<Operation *> rewrites;
+};
+} // namespace
+
+bool normalizeForOwnership(Operation *module) {
+  Survey survey;
+  survey.visit(module);
+  IRRewriter rewriter(module->getContext());
+  BufferBuilder builder(module->getLoc(), survey.viewsShift);
+  for (Operation *op : llvm::reverse(survey.rewrites)) {
     if (auto dealloc = dyn_cast<bufferization::DeallocOp>(op)) {
       expandDealloc(dealloc, builder);
     } else if (auto loop = dyn_cast<scf::ParallelOp>(op)) {
@@ -187,7 +211,7 @@ bool normalizeForOwnership(Operation *module) {
       expandContainerCopy(op, builder);
     }
   }
-  return viewsShift;
+  return survey.viewsShift;
 }
 
 } // namespace tenure

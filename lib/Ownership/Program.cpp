@@ -3,6 +3,7 @@
 #include "Analysis/Completion.h"
 #include "Analysis/Effects.h"
 #include "Ownership/Boundary.h"
+#include "Ownership/Failures.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Async/IR/Async.h"
@@ -41,6 +42,7 @@ public:
         join(addCallee(), function);
     for (const Reference &reference : references)
       connect(reference);
+    narrowFailurePoints(program);
   }
 
 private:
@@ -73,7 +75,8 @@ private:
   }
 
   void scan(Operation *op, Function *function) {
-    if (auto inner = dyn_cast<FunctionOpInterface>(op)) {
+    if (op->getNumRegions() != 0 && isa<FunctionOpInterface>(op)) {
+      auto inner = cast<FunctionOpInterface>(op);
       function = inner.isExternal() ? nullptr : &addFunction(inner);
       if (!function ||
           SymbolTable::getSymbolVisibility(op) !=
@@ -103,8 +106,9 @@ private:
     } else if (isa<memref::StoreOp, affine::AffineStoreOp>(op)) {
       if (isBuffer(op->getOperand(0)))
         context.storedTypes.insert(op->getOperand(0).getType());
-    } else if (isa<cf::AssertOp>(op)) {
-      context.tasksMayFail |= getEnclosingTask(op) != nullptr;
+    } else if (isa<cf::AssertOp, async::AwaitOp, async::AwaitAllOp>(op)) {
+      if (function)
+        function->failurePoints.push_back(op);
     } else if (isa<async::RuntimeSetErrorOp, async::RuntimeIsErrorOp>(op)) {
       context.tasksMayFail = true;
     } else if (!isa_and_present<arith::ArithDialect, memref::MemRefDialect,

@@ -23,6 +23,8 @@ struct Function {
   unsigned index;
   Callee *callee = nullptr;
   llvm::SmallVector<Callee *, 0> callees = {};
+  /// The asserts, awaits and calls at which a task that runs them may end.
+  llvm::SmallVector<mlir::Operation *, 0> failurePoints = {};
   bool hasBuffers = false;
   /// It follows MLIR's ABI, and no call that we see has its summary.
   bool isExported = false;

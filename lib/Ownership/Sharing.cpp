@@ -199,11 +199,13 @@ private:
 
   /// For each scope, in order, the points at which its task may end early.
   static DenseMap<unsigned, SmallVector<Point>>
-  getFailurePoints(const BufferFlow &flow) {
+  getFailurePoints(const FunctionPlan &plan) {
+    const BufferFlow &flow = plan.flow;
     DenseMap<unsigned, SmallVector<Point>> points;
-    for (Operation *failure : flow.failurePoints) {
+    for (Operation *failure : plan.function.failurePoints) {
       Operation *task = getEnclosingTask(failure);
-      for (Operation *op = failure; op != task; op = op->getParentOp())
+      for (Operation *op = failure; op != task && op != plan.function.op;
+           op = op->getParentOp())
         if (op == failure || !isSelection(op))
           points[flow.graph.getNodeAt(flow.graph.at(op)).scope].push_back(
               flow.graph.at(op));
@@ -236,9 +238,16 @@ private:
     });
   }
 
+  /// A cell needs a stack, which an async.func does not have.
+  static bool isUnworkable(const FunctionPlan &plan, RootId id) {
+    return plan.owners[id].isOverBudget ||
+           (plan.owners[id].needsCell() &&
+            !plan.function.op->hasTrait<OpTrait::AutomaticAllocationScope>());
+  }
+
   void visitRoots(const FunctionPlan &plan) {
     const BufferFlow &flow = plan.flow;
-    auto failurePoints = getFailurePoints(flow);
+    auto failurePoints = getFailurePoints(plan);
     for (auto [id, root] : llvm::enumerate(flow.roots)) {
       unsigned node = rootNode(plan, id);
       for (RootId other :
@@ -253,11 +262,13 @@ private:
       bool mayOwn = plan.getOwnership(id).mayOwn();
       auto failures =
           failurePoints.find(flow.graph.getNodeAt(root.definition).scope);
-      bool isAtRisk = mayOwn && failures != failurePoints.end() &&
+      // A failure skips the owner's free, or the wait for a borrower's task.
+      bool isAtRisk = (mayOwn || !root.waits.empty()) &&
+                      failures != failurePoints.end() &&
                       containsAny(plan.lifetimes[id].range, failures->second);
       bool isFreedByTask = isFreedElsewhere(plan, id);
       if (root.isShared || isAtRisk || isFreedByTask ||
-          (plan.owners[id].isOverBudget && (mayOwn || isParameter)))
+          (isUnworkable(plan, id) && (mayOwn || isParameter)))
         classes.mark(node, Classes::Shared);
       if (mayOwn && (isAtRisk || isFreedByTask || !flow.isFreedByHand(root)))
         classes.mark(node, Classes::Heap);

@@ -48,7 +48,7 @@ static void keepDefaultsParsable(Operation *op) {
     if (branch && llvm::any_of(branch.getDefaultOperands(), [&](Value value) {
           return value.getDefiningOp() == op;
         }))
-    splitEdge(branch, 0);
+      splitEdge(branch, 0);
   }
 }
 

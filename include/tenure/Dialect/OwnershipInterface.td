@@ -13,8 +13,9 @@ def OwnershipOpInterface : OpInterface<"OwnershipOpInterface"> {
     InterfaceMethod<"Says what the op does to its buffer operands and results.",
       "::tenure::OwnershipRule", "getOwnershipRule">,
     InterfaceMethod<[{
-        Builds the ops that free `buffer`, which some op of this name has
-        allocated, and returns true. If it returns false, as it does by default,
+        Builds the ops that free `buffer`, a result that this op has allocated,
+        and returns true. They are copied to wherever the buffer ends, whatever
+        its name and shape there. If it returns false, as it does by default,
         the buffer gets a `memref.dealloc`.
       }],
       "bool", "buildFree",

@@ -1,16 +1,19 @@
 // Preload this to count the buffers that generated code allocates. On exit it
 // prints "buffers: allocated=N peak=N live=N". Memory is never reused and is
 // spoilt when freed, and a bad free aborts. The runtime allocates through
-// posix_memalign, so its objects do not count.
+// posix_memalign, so its objects do not count, and nor do those of libc.
 
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): glibc's own entry points.
 void __libc_free(void *block);
-void *__libc_realloc(void *block, size_t size);
+void *__libc_malloc(size_t size);
 // NOLINTEND(bugprone-reserved-identifier)
 
 enum { Alignment = 64, LiveMark = 0x4c495645 };
@@ -28,11 +31,16 @@ static struct Header *headerOf(char *block) {
   return (struct Header *)(block - Alignment);
 }
 
-static int isInArena(const char *block) {
-  return block >= arena && block < arena + sizeof arena;
+static int isInExecutable(const void *code) {
+  Dl_info caller, executable;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return dladdr((void *)getauxval(AT_PHDR), &executable) &&
+         dladdr(code, &caller) && caller.dli_fbase == executable.dli_fbase;
 }
 
 void *malloc(size_t size) {
+  if (!isInExecutable(__builtin_return_address(0)))
+    return __libc_malloc(size);
   size_t length = (size / Alignment + 2) * Alignment;
   size_t start = atomic_fetch_add(&used, length);
   if (start + length > sizeof arena)
@@ -49,7 +57,7 @@ void *malloc(size_t size) {
 
 void free(void *pointer) {
   char *block = pointer;
-  if (!isInArena(block)) {
+  if (block < arena || block >= arena + sizeof arena) {
     __libc_free(pointer);
     return;
   }
@@ -59,15 +67,6 @@ void free(void *pointer) {
   }
   memset(block, 0xDD, headerOf(block)->size);
   --live;
-}
-
-void *realloc(void *block, size_t size) {
-  if (!isInArena(block))
-    return __libc_realloc(block, size);
-  size_t old = headerOf(block)->size;
-  void *moved = memcpy(malloc(size), block, old < size ? old : size);
-  free(block);
-  return moved;
 }
 
 __attribute__((constructor)) static void start(void) {
