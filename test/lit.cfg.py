@@ -17,6 +17,7 @@ config.substitutions += [
     ("%build", config.build_dir),
     ("%cc", config.c_compiler),
     ("%cxx", config.cxx_compiler),
+    ("%link_flags", config.link_flags),
     ("%python", sys.executable),
     ("%llvm_lib", config.llvm_lib_dir),
     ("%root", os.path.dirname(config.test_source_root)),
