@@ -33,6 +33,7 @@ test: build
 bench: NEEDS += bench
 bench: build
 	$(PYTHON) bench/kernels/compare.py --tenure build/bin/tenure
+	$(PYTHON) bench/kernels/compare.py --tenure build/bin/tenure bench/kernels/further
 	$(PYTHON) bench/tasks/compare.py --tenure build/bin/tenure
 	$(PYTHON) bench/scaling/compare.py --tenure-opt build/bin/tenure-opt
 

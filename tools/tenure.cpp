@@ -124,6 +124,16 @@ static std::string findLibraryFolder(const char *argument) {
   return path.str().str();
 }
 
+/// LLVM would take "@name" for a file of more arguments.
+static std::vector<std::string> escapeArguments(int argc, char **argv) {
+  std::vector<std::string> arguments(argv, argv + argc);
+  for (int index = 1; index < argc; ++index)
+    if (argv[index][0] == '@')
+      arguments[index] = arguments[index - 1] == "-e" ? argv[index] + 1
+                                                      : "./" + arguments[index];
+  return arguments;
+}
+
 static int refuse(const llvm::Twine &why) { return failed(fail(why)); }
 
 int main(int argc, char **argv) {
@@ -132,8 +142,12 @@ int main(int argc, char **argv) {
   });
   for (cl::SubCommand *command : cl::getRegisteredSubcommands())
     cl::HideUnrelatedOptions(category, *command);
+  std::vector<std::string> arguments = escapeArguments(argc, argv);
+  auto pointers = llvm::map_to_vector(
+      arguments, [](const std::string &argument) { return argument.c_str(); });
   cl::ParseCommandLineOptions(
-      argc, argv, "Compiles MLIR programs of loops, buffers and async tasks\n");
+      argc, pointers.data(),
+      "Compiles MLIR programs of loops, buffers and async tasks\n");
   if (!runCommand && !buildCommand && !checkCommand && !explainCommand)
     return refuse(
         "name a command: run, build, check or explain; see 'tenure --help'");

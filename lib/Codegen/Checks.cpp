@@ -1,10 +1,11 @@
 #include "Codegen/Checks.h"
 
+#include "Analysis/AddressRange.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
@@ -114,19 +115,20 @@ void CheckEmitter::emit(Operation *op, Value condition, const Twine &message) {
 }
 
 /// At least the size of `type` in memory.
-static uint64_t getElementBytes(Type type, Operation *scope) {
+static uint64_t boundElementBytes(Type type) {
   if (auto memref = dyn_cast<MemRefType>(type))
     return 8 * (3 + 2 * memref.getRank());
-  if (isa<IntegerType, IndexType, FloatType, VectorType, ComplexType>(type))
-    return llvm::PowerOf2Ceil(DataLayout::closest(scope).getTypeSize(type));
-  return 16;
+  if (auto vector = dyn_cast<VectorType>(type))
+    return llvm::PowerOf2Ceil(vector.getNumElements()) *
+           boundElementBytes(vector.getElementType());
+  return getElementBytes(type).value_or(16);
 }
 
 /// Whether the bytes of `alloc` fit 63 bits, which leaves room for alignment.
 /// Null if they are sure to.
 static Value emitSizeFits(memref::AllocOp alloc) {
   MemRefType type = alloc.getType();
-  uint64_t staticBytes = getElementBytes(type.getElementType(), alloc);
+  uint64_t staticBytes = boundElementBytes(type.getElementType());
   for (int64_t size : type.getShape())
     if (ShapedType::isStatic(size))
       staticBytes = llvm::SaturatingMultiply<uint64_t>(staticBytes, size);
@@ -164,7 +166,7 @@ void insertChecks(ModuleOp module) {
 
 void defineChecks(ModuleOp module) {
   OwningOpRef<ModuleOp> library =
-      parseSourceString<ModuleOp>(definitions, module.getContext());
+      parseSourceString<ModuleOp>(definitions, module.getContext(), "<tenure>");
   SymbolTable symbols(module);
   DenseSet<StringAttr> needed;
   for (Operation &op : llvm::make_early_inc_range(*library->getBody())) {
@@ -177,7 +179,6 @@ void defineChecks(ModuleOp module) {
     if (existing)
       symbols.erase(existing);
     op.walk([&](Operation *inner) {
-      inner->setLoc(UnknownLoc::get(module.getContext()));
       inner->getAttrDictionary().walk(
           [&](FlatSymbolRefAttr used) { needed.insert(used.getAttr()); });
     });

@@ -160,6 +160,14 @@ static void finishFunctions(ModuleOp module) {
   }
 }
 
+/// With debug information, LLVM wants a location on every call.
+static void inheritLocations(ModuleOp module) {
+  module.getBody()->walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (isa<UnknownLoc>(op->getLoc()))
+      op->setLoc(op->getParentOp()->getLoc());
+  });
+}
+
 namespace {
 struct ToLLVMPass : impl::ToLLVMPassBase<ToLLVMPass> {
   void getDependentDialects(DialectRegistry &registry) const override {
@@ -175,6 +183,7 @@ struct ToLLVMPass : impl::ToLLVMPassBase<ToLLVMPass> {
       return signalPassFailure();
     finishFunctions(module);
     defineChecks(module);
+    inheritLocations(module);
   }
 };
 } // namespace

@@ -11,9 +11,7 @@
 
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
@@ -90,6 +88,7 @@ static void addLoopLowering(OpPassManager &passes) {
   function.addPass(memref::createExpandOpsPass());
   function.addPass(affine::createAffineExpandIndexOpsPass());
   function.addPass(createLowerAffinePass());
+  function.addPass(createExpandOpsPass());
   function.addPass(createConvertVectorToSCFPass());
   function.addPass(memref::createExpandStridedMetadataPass());
   function.addPass(createLowerAffinePass());
@@ -110,11 +109,9 @@ static void addBack(OpPassManager &passes, const Target &target) {
   passes.addPass(createConvertMathToFuncs());
   passes.addPass(createBoundStackPass());
   OpPassManager &function = eachFunction(passes);
-  function.addPass(math::createMathExpandOpsPass({{"clampf"}}));
   function.addPass(createSCFToControlFlowPass());
   function.addPass(createLowerAffinePass());
-  function.addPass(arith::createArithExpandOpsPass(
-      {.includeBf16 = true, .includeF8E8M0 = true, .includeF4E2M1 = true}));
+  function.addPass(createExpandOpsPass());
   passes.addPass(createConvertVectorToLLVMPass());
   passes.addPass(createToLLVMPass());
 }

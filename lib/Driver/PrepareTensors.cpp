@@ -2,6 +2,8 @@
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -46,13 +48,92 @@ static LogicalResult expandSoftmax(linalg::SoftmaxOp op,
   return success();
 }
 
+/// Replaces `op` by a loop that computes each element of `destination` from its
+/// indices.
+static void replaceByElements(
+    RewriterBase &rewriter, Operation *op, Value destination,
+    function_ref<Value(OpBuilder &, SmallVector<Value>)> computeElement) {
+  int64_t rank = cast<ShapedType>(destination.getType()).getRank();
+  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
+      op, destination.getType(), ValueRange(), destination,
+      rewriter.getMultiDimIdentityMap(rank),
+      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
+      [&](OpBuilder &body, Location loc, ValueRange) {
+        SmallVector<Value> indices;
+        for (int64_t dim = 0; dim < rank; ++dim)
+          indices.push_back(linalg::IndexOp::create(body, loc, dim));
+        linalg::YieldOp::create(body, loc, computeElement(body, indices));
+      });
+}
+
+/// Stock's lowerings reshape, which takes static sizes.
+template <typename Op>
+static bool isStatic(Op op) {
+  return op.getSourceType().hasStaticShape() &&
+         op.getDestType().hasStaticShape() && op.getInnerTiles().empty();
+}
+
 static LogicalResult expandPack(linalg::PackOp op, PatternRewriter &rewriter) {
-  return linalg::lowerPack(rewriter, op);
+  if (isStatic(op))
+    return linalg::lowerPack(rewriter, op);
+  Location loc = op.getLoc();
+  SmallVector<Value> tiles =
+      getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedTiles());
+  auto readSource = [&](OpBuilder &body, SmallVector<Value> packed) -> Value {
+    size_t rank = op.getSourceRank();
+    SmallVector<Value> indices(ArrayRef(packed).take_front(rank));
+    for (auto [position, dim] : llvm::enumerate(op.getOuterDimsPerm()))
+      indices[dim] = packed[position];
+    Value isInside = arith::ConstantIntOp::create(body, loc, 1, 1);
+    for (auto [position, dim] : llvm::enumerate(op.getInnerDimsPos())) {
+      indices[dim] = arith::AddIOp::create(
+          body, loc,
+          arith::MulIOp::create(body, loc, indices[dim], tiles[position]),
+          packed[rank + position]);
+      Value size = tensor::DimOp::create(body, loc, op.getSource(), dim);
+      isInside = arith::AndIOp::create(
+          body, loc, isInside,
+          arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
+                                indices[dim], size));
+    }
+    if (!op.getPaddingValue())
+      return tensor::ExtractOp::create(body, loc, op.getSource(), indices);
+    return scf::IfOp::create(
+               body, loc, isInside,
+               [&](OpBuilder &inside, Location) {
+                 Value element = tensor::ExtractOp::create(
+                     inside, loc, op.getSource(), indices);
+                 scf::YieldOp::create(inside, loc, element);
+               },
+               [&](OpBuilder &outside, Location) {
+                 scf::YieldOp::create(outside, loc, op.getPaddingValue());
+               })
+        .getResult(0);
+  };
+  replaceByElements(rewriter, op, op.getDest(), readSource);
+  return success();
 }
 
 static LogicalResult expandUnpack(linalg::UnPackOp op,
                                   PatternRewriter &rewriter) {
-  return linalg::lowerUnPack(rewriter, op);
+  if (isStatic(op))
+    return linalg::lowerUnPack(rewriter, op);
+  Location loc = op.getLoc();
+  SmallVector<Value> tiles =
+      getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedTiles());
+  auto readSource = [&](OpBuilder &body, SmallVector<Value> outer) -> Value {
+    SmallVector<Value> inner;
+    for (auto [dim, tile] : llvm::zip_equal(op.getInnerDimsPos(), tiles)) {
+      inner.push_back(arith::RemUIOp::create(body, loc, outer[dim], tile));
+      outer[dim] = arith::DivUIOp::create(body, loc, outer[dim], tile);
+    }
+    if (!op.getOuterDimsPerm().empty())
+      applyPermutationToVector(outer, op.getOuterDimsPerm());
+    outer.append(inner);
+    return tensor::ExtractOp::create(body, loc, op.getSource(), outer);
+  };
+  replaceByElements(rewriter, op, op.getDest(), readSource);
+  return success();
 }
 
 static LogicalResult expandSplat(tensor::SplatOp op,

@@ -64,6 +64,14 @@ func.func private @special_values() {
   %min = arith.minimumf %v, %zeros : vector<4xf32>
   // CHECK-NEXT: ( nan, -0, 0, -2 )
   vector.print %min : vector<4xf32>
+  %hidden_zero = call @hide(%zero) : (f32) -> f32
+  %w = vector.broadcast %hidden_zero : f32 to vector<4xf32>
+  %left = arith.maximumf %v, %w : vector<4xf32>
+  %right = arith.minimumf %w, %v : vector<4xf32>
+  // CHECK-NEXT: ( nan, 0, 2, 0 )
+  // CHECK-NEXT: ( nan, -0, 0, -2 )
+  vector.print %left : vector<4xf32>
+  vector.print %right : vector<4xf32>
   return
 }
 

@@ -5,13 +5,14 @@
 // RUN: FileCheck %s < %t.ours
 // RUN: llvm-readelf -d %t | FileCheck %s --check-prefix=NEEDED --implicit-check-not=NEEDED --implicit-check-not=PATH
 
+// NEEDED: (NEEDED) Shared library: [libm.so.6]
 // NEEDED: (NEEDED) Shared library: [libc.so.6]
 
 func.func private @printMemrefF32(tensor<*xf32>)
 func.func private @printMemrefF64(tensor<*xf64>)
 func.func private @printMemrefI64(tensor<*xi64>)
 func.func private @printMemrefF16(tensor<*xf16>) attributes {llvm.emit_c_interface}
-func.func private @verifyMemRefF32(tensor<*xf32>, tensor<*xf32>) -> i64
+func.func private @verifyMemRefF32(tensor<*xf32>, tensor<*xf32>) -> i64 attributes {llvm.emit_c_interface}
 func.func private @rtsrand(index) -> !llvm.ptr
 func.func private @rtrand(!llvm.ptr, index) -> index
 func.func private @rtdrand(!llvm.ptr)

@@ -23,7 +23,7 @@
 // DEFINE:   --load-dialect-plugin=%build/lib/TenurePlugin.so
 // RUN: %{plugin} -p 'builtin.module(tenure-fuse,tenure-dealloc)' | FileCheck %s
 // RUN: %{plugin} --affine-loop-fusion > %t.plugin && mlir-opt %s --affine-loop-fusion | diff - %t.plugin
-// RUN: %{plugin} -p 'builtin.module(tenure-pipeline{threads=1})' | mlir-runner -entry-point-result=i32 \
+// RUN: %{plugin} -p 'builtin.module(tenure-pipeline{threads=1})' | mlir-runner -O2 -entry-point-result=i32 \
 // RUN:   -shared-libs=%build/lib/libtenure_runtime.so | FileCheck %s --check-prefix=RESULT
 
 // Decisions are remarks.

@@ -47,6 +47,19 @@ def LowerMathPass : Pass<"tenure-lower-math", "::mlir::ModuleOp"> {
   ];
 }
 
+def ExpandOpsPass : Pass<"tenure-expand-ops"> {
+  let summary = "Expand the ops that LLVM has no instruction for";
+  let description = [{
+    Rounding divisions, conversions of narrow floats, clamps, scans, and loads
+    and stores of vectors with several dimensions. Unlike
+    `arith-expand` it leaves `maximumf` and `minimumf`, whose expansion there
+    takes -0 and +0 for equal.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::ub::UBDialect",
+                           "::mlir::vector::VectorDialect"];
+}
+
 def BoundStackPass : Pass<"tenure-bound-stack"> {
   let summary = "Keep stack allocations in loops from growing the stack";
   let description = [{

@@ -43,6 +43,7 @@ static void release(void *memory) {
 void watchHeap(Libraries &libraries) {
   libraries.interpose("malloc", reinterpret_cast<void *>(&allocate));
   libraries.interpose("free", reinterpret_cast<void *>(&release));
+  libraries.get<void(void (*)(void *))>("tenureSetBufferFree")(release);
 }
 
 Expected<Outcome> benchmark(const LoadedEntry &entry,

@@ -41,6 +41,9 @@ static std::vector<Decision> arrange(std::vector<ReportEntry> entries,
   std::multimap<unsigned, Decision> byLine;
   llvm::StringSet<> seen;
   for (ReportEntry &entry : entries) {
+    // The list of buffers says more.
+    if (entry.stage == getStageName(Stage::Ownership) && entry.action == "free")
+      continue;
     Lines lines = getLines(entry.location, file);
     Decision decision{std::move(entry), lines};
     if (seen.insert(llvm::utostr(getFirst(lines)) + describe(decision)).second)

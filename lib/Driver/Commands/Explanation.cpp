@@ -1,12 +1,12 @@
 #include "Driver/Commands/Explanation.h"
 
+#include "Analysis/AddressRange.h"
 #include "Analysis/Effects.h"
 #include "Analysis/Roots.h"
 #include "tenure/Dialect/Tenure.h"
 
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -76,7 +76,7 @@ std::vector<BufferFate> findBufferFates(ModuleOp module, StringRef file) {
 namespace {
 class HeapProfiler {
 public:
-  explicit HeapProfiler(ModuleOp module) : symbols(module), layout(module) {}
+  explicit HeapProfiler(ModuleOp module) : symbols(module) {}
 
   struct Summary {
     HeapProfile profile;
@@ -104,11 +104,10 @@ private:
   /// 0 if not known.
   int64_t getBytes(Value buffer) {
     auto type = dyn_cast<MemRefType>(getRoot(buffer).getType());
-    if (!type || !type.hasStaticShape() ||
-        !isa<IntegerType, IndexType, FloatType, VectorType, ComplexType>(
-            type.getElementType()))
+    if (!type || !type.hasStaticShape())
       return 0;
-    return type.getNumElements() * layout.getTypeSize(type.getElementType());
+    return type.getNumElements() *
+           getElementBytes(type.getElementType()).value_or(0);
   }
 
   void visitCall(CallOpInterface call, Summary &summary) {
@@ -152,7 +151,6 @@ private:
   }
 
   SymbolTable symbols;
-  DataLayout layout;
   DenseMap<Operation *, Summary> summaries;
 };
 } // namespace

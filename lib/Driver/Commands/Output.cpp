@@ -5,6 +5,7 @@
 #include "llvm/Support/WithColor.h"
 
 #include <chrono>
+#include <csignal>
 
 using namespace llvm;
 
@@ -76,6 +77,11 @@ static Error replaceFile(StringRef path, StringRef contents, bool executable) {
 
 LogicalResult writeFile(StringRef path, StringRef contents, bool executable) {
   clearProgress();
+  // A limit on the size of files then fails the write, like a full disk.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   if (Error error = replaceFile(path, contents, executable))
     return fail("cannot write '" + path + "': " + toString(std::move(error)));
   return success();

@@ -49,7 +49,7 @@ class Input(FileCommand):
         self.refuses_file("holds no MLIR operations", "// only a comment\n")
 
     def test_truncated_text(self):
-        self.refuses_file(r"in.mlir:3:\d+: error: expected", GOOD[:70])
+        self.refuses_file(r"in.mlir:4:\d+: error: ", GOOD[:-3])
 
     def test_truncated_bytecode(self):
         whole = self.bytecode(GOOD)
