@@ -82,9 +82,12 @@ struct ExpandOpsPass : impl::ExpandOpsPassBase<ExpandOpsPass> {
     arith::populateExpandF8E8M0Patterns(set);
     arith::populateExpandScalingExtTruncPatterns(set);
     set.add(expandClamp).add(expandLoad).add(expandStore);
-    set.add(widenBrainFloat<arith::AddFOp>).add(widenBrainFloat<arith::SubFOp>)
-       .add(widenBrainFloat<arith::MulFOp>).add(widenBrainFloat<arith::DivFOp>)
-       .add(widenBrainFloat<arith::MaximumFOp>).add(widenBrainFloat<arith::MinimumFOp>);
+    set.add(widenBrainFloat<arith::AddFOp>)
+        .add(widenBrainFloat<arith::SubFOp>)
+        .add(widenBrainFloat<arith::MulFOp>)
+        .add(widenBrainFloat<arith::DivFOp>)
+        .add(widenBrainFloat<arith::MaximumFOp>)
+        .add(widenBrainFloat<arith::MinimumFOp>);
     vector::populateVectorScanLoweringPatterns(set);
     patterns = std::move(set);
     return success();
@@ -93,7 +96,8 @@ struct ExpandOpsPass : impl::ExpandOpsPassBase<ExpandOpsPass> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
-      if (computesBrainFloat(op) || isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
+      if (computesBrainFloat(op) ||
+          isa<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp,
               arith::ExtFOp, arith::TruncFOp, arith::ScalingExtFOp,
               arith::ScalingTruncFOp, math::ClampFOp, vector::ScanOp,
               vector::LoadOp, vector::StoreOp>(op))

@@ -56,9 +56,10 @@ struct Checker {
                       std::signbit(scalar[i]) != std::signbit(vector[i]))
           return complain(x[i], y[i], vector[i], "differs between lanes");
     }
-    std::string inLibm = (name == "powf" ? "pow" : name) + (isSingle ? "" : "l");
-    auto *exact =
-        reinterpret_cast<Wide (*)(Wide, Wide)>(dlsym(RTLD_DEFAULT, inLibm.c_str()));
+    std::string inLibm =
+        (name == "powf" ? "pow" : name) + (isSingle ? "" : "l");
+    auto *exact = reinterpret_cast<Wide (*)(Wide, Wide)>(
+        dlsym(RTLD_DEFAULT, inLibm.c_str()));
     for (size_t i = 0; i < batch; ++i) {
       worst = std::max(worst, getUlps(scalar[i], exact(x[i], y[i])));
       if (worst > 4)
@@ -74,9 +75,9 @@ struct Checker {
 
   bool run(uint64_t stride) {
     std::vector<T> special{Limits::quiet_NaN()};
-    for (T value : {T(0), Limits::denorm_min(), Limits::min(), T(0.5), T(1), T(2),
-                    T(3), T(88.72283), T(88.72284), T(103.9), T(104), T(176),
-                    Limits::max(), Limits::infinity()})
+    for (T value : {T(0), Limits::denorm_min(), Limits::min(), T(0.5), T(1),
+                    T(2), T(3), T(88.72283), T(88.72284), T(103.9), T(104),
+                    T(176), Limits::max(), Limits::infinity()})
       special.insert(special.end(), {value, -value});
     std::vector<T> x, y;
     for (T first : special) {
