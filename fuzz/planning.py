@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from buffer_programs import Generator
 
 HEAP_COUNTER = Path(__file__).resolve().parent.parent / "test/Planning/Inputs/heap.c"
 # The passes to run, and the level at which their output is then built.
-ROUTES = {
+ROUTES: dict[str, tuple[list[str], str]] = {
     "after-frees": (["--tenure-dealloc", "--tenure-plan-memory"], "-O0"),
     "both": (["--canonicalize", "--cse", "--tenure-reuse-buffers", "--tenure-dealloc",
               "--tenure-plan-memory"], "-O0"),
@@ -34,7 +35,7 @@ class Outcome:
     leaked: int
 
 
-def run(command: list[str | Path], text: str = "", env: dict[str, str] | None = None) -> tuple[str, str]:
+def run(command: Sequence[str | Path], text: str = "", env: dict[str, str] | None = None) -> tuple[str, str]:
     try:
         done = subprocess.run(command, input=text, capture_output=True, text=True, timeout=60, env=env)
     except subprocess.TimeoutExpired:
@@ -61,8 +62,8 @@ class Fuzzer:
 
     def check(self, program: str, route: str, expected: Outcome) -> None:
         passes, level = ROUTES[route]
-        planned, remarks = run([self.tools / "tenure-opt", *passes, "--remarks-filter-passed=planning"],
-                               program)
+        command = [str(self.tools / "tenure-opt"), *passes, "--remarks-filter-passed=planning"]
+        planned, remarks = run(command, program)
         self.decisions.update(set(re.findall(r"\[Passed\] ([\w-]+)", remarks)))
         got = self.execute(planned, level)
         if got.output != expected.output:

@@ -7,8 +7,7 @@ namespace tenure::check {
 
 /// Deeper callees are checked on their own.
 static constexpr size_t maxCallDepth = 32;
-/// About a second's work.
-static constexpr int64_t budgetPerFunction = 30'000'000;
+static constexpr int64_t budgetPerOp = 500;
 
 /// Its caller goes on at the first suspension, so it cannot run in place.
 static bool isCoroutine(FunctionOpInterface function) {
@@ -63,7 +62,7 @@ States Interpreter::runCall(CallOpInterface call, State state) {
                  llvm::any_of(call->getResults(), isTracked);
   if (!callee || callee.isExternal() || !matters || isCoroutine(callee) ||
       running.contains(callee) || running.size() > maxCallDepth ||
-      budget < budgetPerFunction / 2) {
+      budget < reserve) {
     skipCall(call, callee, state);
     return {std::move(state)};
   }
@@ -107,7 +106,9 @@ std::optional<Fault> Interpreter::giveToCaller(Operation *function, Fact result,
 }
 
 void Interpreter::check(FunctionOpInterface function, bool followsAbi) {
-  budget = budgetPerFunction;
+  budget = std::max<int64_t>(budget, 0);
+  function->walk([&](Operation *) { budget += budgetPerOp; });
+  reserve = budget / 2;
   State start;
   for (Value argument : function.getArguments()) {
     Fact fact = isHandle(argument) ? makeHandle(argument, start)

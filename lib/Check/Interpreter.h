@@ -99,8 +99,9 @@ private:
   std::vector<mlir::Value> values;
   llvm::DenseSet<mlir::Operation *> called, running;
   unsigned regionDepth = 0, loopDepth = 0, taskDepth = 0;
-  /// The work that is left for the current function.
-  int64_t budget = 0;
+  /// The work that is left: about a second's, and more for each op of each
+  /// function. Below `reserve`, calls are no longer followed.
+  int64_t budget = 4'000'000, reserve = 0;
 };
 
 } // namespace tenure::check
