@@ -36,21 +36,9 @@ static bool isDistinct(BlockArgument argument) {
          });
 }
 
-/// A function that returns no tensor has no reason to write into one. Without
-/// this each argument is copied, which an unranked tensor cannot be.
-static void markReadOnly(func::FuncOp external) {
-  StringRef access = bufferization::BufferizationDialect::kBufferAccessAttrName;
-  if (llvm::any_of(external.getResultTypes(), llvm::IsaPred<TensorType>))
-    return;
-  for (auto [index, type] : llvm::enumerate(external.getArgumentTypes()))
-    if (isa<TensorType>(type) && !external.getArgAttr(index, access))
-      external.setArgAttr(index, access,
-                          StringAttr::get(external.getContext(), "read"));
-}
-
 static void markArguments(func::FuncOp function) {
   if (function.isExternal())
-    return markReadOnly(function);
+    return;
   Builder builder(function);
   StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
   for (BlockArgument argument : function.getArguments()) {

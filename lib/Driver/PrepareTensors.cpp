@@ -250,10 +250,10 @@ static void expandSplatConstant(arith::ConstantOp constant) {
     constant.erase();
 }
 
-/// Gives each op that writes into the result of `op` a copy of `op`.
-static void cloneForEachWriter(Operation *op) {
+/// Gives each use of `op` its own copy of it; for a fill, only those that write.
+static void cloneForEachUse(Operation *op) {
   for (OpOperand &use : llvm::make_early_inc_range(op->getUses())) {
-    if (!isDestination(use) && !isa<tensor::EmptyOp>(op))
+    if (isa<linalg::FillOp>(op) && !isDestination(use))
       continue;
     OpBuilder builder(getFillPoint(use, op->getBlock()));
     Operation *clone = builder.clone(*op);
@@ -265,6 +265,12 @@ static void cloneForEachWriter(Operation *op) {
 }
 
 void separateTensors(ModuleOp module) {
+  // An unranked tensor cannot be copied, so a call that may write to one needs a
+  // cast of its own, whose source can.
+  module.walk([](tensor::CastOp cast) {
+    if (!cast.getType().hasRank() && !cast->hasOneUse())
+      cloneForEachUse(cast);
+  });
   module.walk(expandSplatConstant);
   // Filling again costs less than copying a shared fill.
   SmallVector<Operation *> sources;
@@ -275,7 +281,7 @@ void separateTensors(ModuleOp module) {
   });
   module.walk([&](tensor::EmptyOp empty) { sources.push_back(empty); });
   for (Operation *op : sources)
-    cloneForEachWriter(op);
+    cloneForEachUse(op);
 }
 
 } // namespace tenure

@@ -79,7 +79,8 @@ static std::map<unsigned, Lines> findGroups(ArrayRef<Decision> decisions) {
 static void drawTimeline(raw_ostream &page, const FunctionMemory &function) {
   constexpr double width = 1000, height = 140;
   int64_t top = std::max({function.before.peak, function.after.peak});
-  if (top == 0)
+  // One allocation makes no timeline.
+  if (top == 0 || function.before.steps.size() < 2)
     return;
   page << "<svg viewBox='0 0 1000 160' role='img' aria-label='Live heap'>";
   for (auto [style, profile] : {std::pair("before", &function.before),
