@@ -38,7 +38,7 @@ class Kernel:
 
     def __post_init__(self) -> None:
         rng = self.rng
-        self.element = rng.choice(["f32", "f32", "f64", "i32", "i64", "i16"])
+        self.element = rng.choice(["f32", "f32", "f32", "f64", "f64", "i32", "i64", "i16", "i8", "f16", "bf16"])
         large = rng.random() < 0.2
         self.sizes = [rng.choice([96, 131, 200] if large else [1, 2, 3, 7, 8, 9, 16, 17, 24, 33, 50])
                       for _ in range(rng.choice([1, 2, 2, 3]))]
@@ -137,11 +137,11 @@ class Kernel:
 
     def combine(self, left: str, right: str) -> str:
         floats, integers = ["addf", "addf", "subf", "mulf", "maximumf"], ["addi", "subi", "muli", "xori", "maxsi"]
-        op = self.rng.choice(floats if self.element[0] == "f" else integers)
+        op = self.rng.choice(floats if "f" in self.element else integers)
         return self.value(f"arith.{op} {left}, {right} : {self.element}")
 
     def constant(self) -> str:
-        number = self.rng.choice([0.25, -0.5, 0.3] if self.element[0] == "f" else [3, -5, 7])
+        number = self.rng.choice([0.25, -0.5, 0.3] if "f" in self.element else [3, -5, 7])
         return self.value(f"arith.constant {number} : {self.element}")
 
     def convert(self, index: str) -> str:
@@ -380,15 +380,15 @@ class Kernel:
 
 def helpers(element: str) -> str:
     """Functions that fill an array with noise and print its checksum. All NaNs count alike."""
-    kind = f"memref<?x{element}>"
-    if element[0] == "f":
+    kind, raw = f"memref<?x{element}>", "i" + element.lstrip("bfi")
+    if "f" in element:
         make = f"""%whole = arith.sitofp %noise : i64 to {element}
                    %unit = arith.constant 0.003 : {element}
                    %value = arith.mulf %whole, %unit : {element}"""
         bits = f"""%zero = arith.constant 0.0 : {element}
                    %nan = arith.cmpf uno, %value, %zero : {element}
                    %clean = arith.select %nan, %zero, %value : {element}
-                   %raw = arith.bitcast %clean : {element} to i{element[1:]}"""
+                   %raw = arith.bitcast %clean : {element} to {raw}"""
     else:
         make = f"""%small = arith.index_cast %noise : i64 to index
                    %value = arith.index_cast %small : index to {element}"""
@@ -413,7 +413,7 @@ def helpers(element: str) -> str:
           %sum = scf.for %i = %c0 to %n step %c1 iter_args(%state = %odd) -> i64 {{
             %value = memref.load %m[%i] : {kind}
             {bits}
-            %index = arith.index_cast %raw : i{element[1:]} to index
+            %index = arith.index_cast %raw : {raw} to index
             %wide = arith.index_cast %index : index to i64
             %product = arith.muli %state, %odd : i64
             %next = arith.addi %product, %wide : i64

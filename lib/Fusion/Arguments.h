@@ -16,7 +16,8 @@ constexpr llvm::StringLiteral plainAttrName = "tenure.plain";
 /// Calls `optimize` on each function under `module` but the plain versions.
 /// Where arguments may overlap, `gain` is first asked, with and without that
 /// doubt, how much could be done. If the doubt costs, the function becomes a
-/// range test that calls a version without the doubt or a plain one.
+/// range test that calls a version without the doubt or a plain one. For
+/// scheduling, the test also asks for a last stride of 1 where that is unknown.
 void optimizeFunctions(
     mlir::ModuleOp module, Stage stage,
     llvm::function_ref<double(mlir::FunctionOpInterface)> gain,

@@ -1,7 +1,9 @@
 tenure_library(Schedule PASSES
   SOURCES
+    Chunks.cpp
     Coalesce.cpp
     Cycles.cpp
+    DeclaredLoops.cpp
     Distribute.cpp
     Guards.cpp
     Kernel.cpp

@@ -2,6 +2,8 @@
 #include "Fusion/Inline.h"
 #include "Fusion/Versions.h"
 #include "Polyhedral/Read.h"
+#include "Schedule/Chunks.h"
+#include "Schedule/DeclaredLoops.h"
 #include "Schedule/Search.h"
 #include "Schedule/Threads.h"
 #include "Schedule/TileEmitter.h"
@@ -83,31 +85,17 @@ static double planBlock(Model &model, const SchedulePassOptions &target) {
   return cycles;
 }
 
-/// Returns whether some loop runs on threads.
-static bool emitBlock(Model &model, const SchedulePassOptions &target) {
-  bool hasThreads = false;
+static void emitBlock(Model &model, const SchedulePassOptions &target) {
   for (Node &node : model.nodes) {
     if (target.threads != 1 && !node.origin)
       markThreads(model, target, node);
-    forEachNode(node, [&](Node &part) {
-      hasThreads |= part.asLoop() && part.asLoop()->isThreaded;
-    });
     reportTiles(node);
   }
   // Scratch is our own, so it is freed here even if the program frees nothing.
   for (Array &array : model.arrays)
     array.needsFree = true;
   TileEmitter(model, target).rewriteBlock();
-  return hasThreads;
-}
-
-static void declareWorkerCount(ModuleOp module) {
-  if (module.lookupSymbol(workerCountName))
-    return;
-  auto builder = OpBuilder::atBlockBegin(module.getBody());
-  func::FuncOp::create(builder, module.getLoc(), workerCountName,
-                       builder.getFunctionType({}, builder.getI64Type()))
-      .setPrivate();
+  
 }
 
 namespace {
@@ -118,7 +106,7 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
     SchedulePassOptions target = {vectorBits, vectorRegisters, l1Bytes, l2Bytes,
                                   threads};
     ReadOptions options = {.absorbFrees = true, .absorbScalars = true};
-    llvm::SmallSetVector<ModuleOp, 1> threaded;
+    
     optimizeFunctions(
         getOperation(), Stage::Schedule,
         [&](Operation *function) {
@@ -132,11 +120,12 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
         [&](Operation *function) {
           forEachModel(function, options, [&](Model &model) {
             planBlock(model, target);
-            if (emitBlock(model, target))
-              threaded.insert(function->getParentOfType<ModuleOp>());
-          });
+            emitBlock(model, target);
+});
+if (threads != 1)
+threadDeclaredLoops(function, threads);
         });
-    llvm::for_each(threaded, declareWorkerCount);
+    declareRuntime(getOperation());
   }
 };
 } // namespace

@@ -7,9 +7,6 @@
 
 namespace tenure::nest {
 
-/// A chunk should take this long, to be worth handing to another thread.
-constexpr double cyclesPerChunk = 50000;
-
 /// Marks the outermost loops under `node` that can run in chunks and may have
 /// enough work for two.
 void markThreads(Model &model, const SchedulePassOptions &target, Node &node);

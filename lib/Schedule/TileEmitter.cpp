@@ -1,17 +1,13 @@
 #include "Schedule/TileEmitter.h"
 
 #include "Schedule/Threads.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Schedule/Chunks.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
 namespace tenure::nest {
-
-/// Several chunks for each worker even out unequal work.
-static constexpr int64_t chunksPerWorker = 4;
 
 SmallVector<Value> TileEmitter::createUndefined(ArrayId holder) {
   Type type = model.arrays[holder].elementType;
@@ -158,55 +154,27 @@ Value TileEmitter::emitWork(const Loop &loop,
       work, indices.emit(space.max(upper - lower, 0)));
 }
 
-Value TileEmitter::emitChunkCount(const Loop &loop, const Expr &tiles) {
-  // The cycles of the guessed sizes, scaled to the real ones.
-  Node node = {loop};
-  double workPerChunk = estimateWork(model.space, node) /
-                        estimateCycles(model, target, node) * cyclesPerChunk;
-  llvm::DenseMap<VarId, Expr> middles;
-  Value count = builder.createOrFold<arith::DivUIOp>(
-      emitWork(loop, middles), indices.emit(int64_t(workPerChunk) + 1));
-
-  Value workers = arith::IndexCastOp::create(
-      builder, builder.getIndexType(),
-      func::CallOp::create(builder, workerCountName, builder.getI64Type())
-          .getResult(0));
-  // Each chunk of a sliding loop pays for warming up.
-  Value most = arith::MulIOp::create(
-      builder, workers, indices.emit(loop.warmUp ? 1 : chunksPerWorker));
-  Value isAlone = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
-                                        workers, indices.emit(1));
-  most = arith::SelectOp::create(builder, isAlone, workers, most);
-  if (target.threads)
-    most = arith::MinUIOp::create(builder, most, indices.emit(target.threads));
-  for (Value limit : {most, indices.emit(tiles)})
-    count = builder.createOrFold<arith::MinUIOp>(count, limit);
-  return builder.createOrFold<arith::MaxUIOp>(count, indices.emit(1));
-}
-
 void TileEmitter::emitChunks(const Loop &loop) {
   Space &space = model.space;
-  int64_t size = loop.lanes * loop.copies;
-  Expr tiles = space.ceilDiv(space.max(loop.getExtent(), 0), size);
-  Value count = emitChunkCount(loop, tiles), tileCount = indices.emit(tiles);
-  SmallVector<Value> bounds = {indices.emit(0), count, indices.emit(1)};
-  auto chunks =
-      scf::ParallelOp::create(builder, bounds[0], bounds[1], bounds[2]);
-  chunks->setAttr(threadedAttrName, builder.getUnitAttr());
+  int64_t size = int64_t(loop.lanes) * loop.copies;
+  // The cycles of the guessed sizes, scaled to the real ones.
+  Node node = {loop};
+  double workPerChunk = estimateWork(space, node) / estimateCycles(model, target, node) * cyclesPerChunk;
+  llvm::DenseMap<VarId, Expr> middles;
+  Value work = emitWork(loop, middles);
+  ChunkRequest request = {
+      indices.emit(space.ceilDiv(space.max(loop.getExtent(), 0), size)),
+      builder.createOrFold<arith::DivUIOp>(work, indices.emit(int64_t(workPerChunk) + 1)),
+      target.threads, /*isCostly=*/loop.warmUp > 0};
+  emitChunkLoop(builder, request, [&](Value first, Value end) {
+    IndexEmitter::Scope scope(indices);
+    emitChunk(loop, loop.lower + space.getSymbol(first) * size, loop.lower + space.getSymbol(end) * size);
+  });
+}
 
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(chunks.getBody());
-  IndexEmitter::Scope scope(indices);
-  auto getStart = [&](Value chunk) {
-    return loop.lower +
-           space.getSymbol(arith::DivUIOp::create(
-               builder, arith::MulIOp::create(builder, chunk, tileCount),
-               count)) *
-               size;
-  };
-  Value chunk = chunks.getInductionVars()[0];
-  Expr lower = getStart(chunk);
-  Expr upper = getStart(arith::AddIOp::create(builder, chunk, indices.emit(1)));
+void TileEmitter::emitChunk(const Loop &loop, const Expr &lower, const Expr &upper) {
+  Space &space = model.space;
+  int64_t size = int64_t(loop.lanes) * loop.copies;
   forgetLoads();
   withScratch(loop, getWindows(model, loop), [&] {
     if (loop.warmUp) {

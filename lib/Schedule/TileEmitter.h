@@ -32,7 +32,7 @@ private:
   void emitTiles(const Loop &loop, const Expr &lower, const Expr &upper);
   void emitTile(const Loop &loop, int count, const Expr &lastLanes);
   void emitChunks(const Loop &loop);
-  mlir::Value emitChunkCount(const Loop &loop, const Expr &tiles);
+  void emitChunk(const Loop &loop, const Expr &lower, const Expr &upper);
   mlir::Value emitWork(const Loop &loop, llvm::DenseMap<VarId, Expr> &middles);
   void withScratch(const Loop &loop, ArrayRef<ArrayId> extra,
                    llvm::function_ref<void()> emit);
@@ -83,9 +83,6 @@ private:
   /// The sliding loop for which a chunk is warming up.
   const Loop *warmingUp = nullptr;
 };
-
-/// The function of the runtime that gives the number of workers.
-constexpr llvm::StringLiteral workerCountName = "tenureWorkerCount";
 
 } // namespace tenure::nest
 

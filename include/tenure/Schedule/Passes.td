@@ -22,6 +22,7 @@ def SchedulePass : Pass<"tenure-schedule", "::mlir::ModuleOp"> {
            "Most threads for one loop; 0 means every worker of the runtime">,
   ];
   let dependentDialects = [
+    "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
