@@ -2,8 +2,8 @@
 
 #include "Analysis/AddressRange.h"
 #include "Analysis/Overlap.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "Polyhedral/Read.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -83,8 +83,10 @@ static void learnFromCalls(ModuleOp module) {
 /// `type` with elements that are adjacent, if its last stride is not known.
 static Type tighten(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
-  auto layout = memref ? dyn_cast<StridedLayoutAttr>(memref.getLayout()) : nullptr;
-  if (!layout || memref.getRank() == 0 || !ShapedType::isDynamic(layout.getStrides().back()))
+  auto layout =
+      memref ? dyn_cast<StridedLayoutAttr>(memref.getLayout()) : nullptr;
+  if (!layout || memref.getRank() == 0 ||
+      !ShapedType::isDynamic(layout.getStrides().back()))
     return type;
   SmallVector<int64_t> strides(layout.getStrides());
   strides.back() = 1;
@@ -100,14 +102,16 @@ static void retype(func::FuncOp function, TypeRange inputs) {
     if (old == type)
       continue;
     argument.setType(type);
-    auto loose = memref::CastOp::create(builder, argument.getLoc(), old, argument);
+    auto loose =
+        memref::CastOp::create(builder, argument.getLoc(), old, argument);
     argument.replaceAllUsesExcept(loose, loose);
   }
   function.setType(builder.getFunctionType(inputs, function.getResultTypes()));
 }
 
 /// Whether the `pairs` are apart and the arguments have the types `inputs`.
-static Value createEntryTest(ImplicitLocOpBuilder &builder, Block &entry, ArrayRef<Pair> pairs, TypeRange inputs) {
+static Value createEntryTest(ImplicitLocOpBuilder &builder, Block &entry,
+                             ArrayRef<Pair> pairs, TypeRange inputs) {
   llvm::DenseMap<unsigned, AddressRange> ranges;
   auto getRange = [&](unsigned position) {
     if (!ranges.contains(position))
@@ -118,20 +122,26 @@ static Value createEntryTest(ImplicitLocOpBuilder &builder, Block &entry, ArrayR
   Value all = arith::ConstantIntOp::create(builder, 1, 1);
   for (auto [first, second] : pairs) {
     AddressRange range = getRange(first);
-    all = builder.createOrFold<arith::AndIOp>(createAreApart(builder, range, getRange(second)), all);
+    all = builder.createOrFold<arith::AndIOp>(
+        createAreApart(builder, range, getRange(second)), all);
   }
   for (auto [argument, type] : llvm::zip(entry.getArguments(), inputs)) {
     if (argument.getType() == type)
       continue;
-    Value stride = memref::ExtractStridedMetadataOp::create(builder, argument).getStrides().back();
-    Value isUnit = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, stride, arith::ConstantIndexOp::create(builder, 1));
+    Value stride = memref::ExtractStridedMetadataOp::create(builder, argument)
+                       .getStrides()
+                       .back();
+    Value isUnit =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, stride,
+                              arith::ConstantIndexOp::create(builder, 1));
     all = builder.createOrFold<arith::AndIOp>(isUnit, all);
   }
   return all;
 }
 
 /// Returns the version for distinct arguments.
-static func::FuncOp createVersions(func::FuncOp function, ArrayRef<Pair> pairs, TypeRange inputs, SymbolTable &symbols) {
+static func::FuncOp createVersions(func::FuncOp function, ArrayRef<Pair> pairs,
+                                   TypeRange inputs, SymbolTable &symbols) {
   auto createVersion = [&](StringRef suffix) {
     func::FuncOp version = function.clone();
     version.setName((function.getName() + suffix).str());
@@ -143,7 +153,7 @@ static func::FuncOp createVersions(func::FuncOp function, ArrayRef<Pair> pairs, 
   func::FuncOp fast = createVersion(".distinct"),
                plain = createVersion(".overlapping");
   markDistinct(fast);
- retype(fast, inputs);
+  retype(fast, inputs);
   plain->setAttr(plainAttrName, UnitAttr::get(function.getContext()));
 
   function.eraseBody();
@@ -152,27 +162,36 @@ static func::FuncOp createVersions(func::FuncOp function, ArrayRef<Pair> pairs, 
   auto call = [&](func::FuncOp version) {
     return [&, version](OpBuilder &inner, Location location) mutable {
       SmallVector<Value> operands(entry.getArguments());
-      for (auto [operand, type] : llvm::zip(operands, version.getArgumentTypes()))
+      for (auto [operand, type] :
+           llvm::zip(operands, version.getArgumentTypes()))
         if (operand.getType() != type)
           operand = memref::CastOp::create(inner, location, type, operand);
       auto results = func::CallOp::create(inner, location, version, operands);
       scf::YieldOp::create(inner, location, results.getResults());
     };
   };
-  auto choice = scf::IfOp::create(
-      builder, createEntryTest(builder, entry, pairs, inputs), call(fast), call(plain));
+  auto choice =
+      scf::IfOp::create(builder, createEntryTest(builder, entry, pairs, inputs),
+                        call(fast), call(plain));
   func::ReturnOp::create(builder, choice.getResults());
   return fast;
 }
 
 /// Returns the function to optimise.
-static func::FuncOp splitIfItPays(func::FuncOp function, Stage stage,
-                                  function_ref<double(FunctionOpInterface)> gain, SymbolTable &symbols) {
+static func::FuncOp
+splitIfItPays(func::FuncOp function, Stage stage,
+              function_ref<double(FunctionOpInterface)> gain,
+              SymbolTable &symbols) {
   SmallVector<Pair> pairs = getDoubtfulPairs(function);
   SmallVector<Type> inputs(function.getArgumentTypes());
   // Only vectors gain from adjacent elements, and only where there are loops.
-  if (stage == Stage::Schedule &&
-      function.walk([](Operation *op) { return nest::isNestKind(op) ? WalkResult::interrupt() : WalkResult::advance(); }).wasInterrupted())
+  if (stage == Stage::Schedule && function
+                                      .walk([](Operation *op) {
+                                        return nest::isNestKind(op)
+                                                   ? WalkResult::interrupt()
+                                                   : WalkResult::advance();
+                                      })
+                                      .wasInterrupted())
     llvm::transform(inputs, inputs.begin(), tighten);
   if (llvm::equal(inputs, function.getArgumentTypes())) {
     if (pairs.empty())
@@ -188,7 +207,8 @@ static func::FuncOp splitIfItPays(func::FuncOp function, Stage stage,
       return function;
   }
   reportDone(stage, function.getLoc(), "range-test",
-             "arguments may overlap or be strided, so a test on entry picks between the optimised version and a plain one");
+             "arguments may overlap or be strided, so a test on entry picks "
+             "between the optimised version and a plain one");
   return createVersions(function, pairs, inputs, symbols);
 }
 

@@ -9,7 +9,6 @@ using namespace mlir;
 
 namespace tenure {
 
-
 /// Several chunks for each worker even out unequal work.
 static constexpr int64_t chunksPerWorker = 4;
 
@@ -21,9 +20,12 @@ void emitChunkLoop(ImplicitLocOpBuilder &builder, ChunkRequest request,
   Value zero = constant(0), one = constant(1);
   Value workers = arith::IndexCastOp::create(
       builder, builder.getIndexType(),
-      func::CallOp::create(builder, workerCountName, builder.getI64Type()).getResult(0));
-  Value isAlone = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, workers, one);
-  Value shared = arith::MulIOp::create(builder, workers, constant(request.isCostly ? 1 : chunksPerWorker));
+      func::CallOp::create(builder, workerCountName, builder.getI64Type())
+          .getResult(0));
+  Value isAlone =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, workers, one);
+  Value shared = arith::MulIOp::create(
+      builder, workers, constant(request.isCostly ? 1 : chunksPerWorker));
   Value count = arith::SelectOp::create(builder, isAlone, one, shared);
   if (request.threads)
     count = arith::MinUIOp::create(builder, count, constant(request.threads));
@@ -36,7 +38,8 @@ void emitChunkLoop(ImplicitLocOpBuilder &builder, ChunkRequest request,
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(chunks.getBody());
   auto getStart = [&](Value chunk) -> Value {
-    return arith::DivUIOp::create(builder, arith::MulIOp::create(builder, chunk, request.trips), count);
+    return arith::DivUIOp::create(
+        builder, arith::MulIOp::create(builder, chunk, request.trips), count);
   };
   Value chunk = chunks.getInductionVars()[0], first = getStart(chunk);
   emitChunk(first, getStart(arith::AddIOp::create(builder, chunk, one)));

@@ -23,10 +23,11 @@ struct ChunkRequest {
   bool isCostly = false;
 };
 
-/// Emits a threaded loop over chunks, in which `emitChunk` gets the first trip of
-/// its chunk and the one after the last. There is always at least one chunk.
-void emitChunkLoop(mlir::ImplicitLocOpBuilder &builder, ChunkRequest request,
-                   llvm::function_ref<void(mlir::Value, mlir::Value)> emitChunk);
+/// Emits a threaded loop over chunks, in which `emitChunk` gets the first trip
+/// of its chunk and the one after the last. There is always at least one chunk.
+void emitChunkLoop(
+    mlir::ImplicitLocOpBuilder &builder, ChunkRequest request,
+    llvm::function_ref<void(mlir::Value, mlir::Value)> emitChunk);
 
 /// Declares what threaded loops call, in each module under `root` that has one.
 void declareRuntime(mlir::ModuleOp root);

@@ -24,6 +24,8 @@ enum class Shape {
   RowsOutside,
   /// Columns and their panels, then the loops that share those, serial loops.
   Packed,
+  /// As Packed, and each block of rows first packs what all columns share.
+  PackedTwice,
   /// Blocks of the first serial loop go outside the columns, so that a few rows
   /// of a large operand are walked in order.
   Streamed,
@@ -48,6 +50,7 @@ private:
                      SmallVector<VarId> &rowVars);
   std::optional<Fragment> build(Order order, VarId columns);
   void chooseSizes(Fragment fragment, Loop &columns, Loop *rows, Shape shape);
+  bool packRows(Fragment &fragment, VarId columns, VarId rows);
   Loop splitOffBlocks(Loop &loop, int64_t size);
   Loop getHeader(const Loop *loop) const;
   bool isWalkedInOrder(const Loop *loop) const;
@@ -57,6 +60,8 @@ private:
   const Node &root;
   SmallVector<const Loop *, 6> band, free, serial;
   SmallVector<Site, 0> sites;
+  /// The loop over blocks of rows in the last packed arrangement.
+  std::optional<VarId> rowBlocks;
   int lanes = 1;
   /// The size of the body, and the part of it that is in long-running ops.
   double steps = 0, costlyWork = 0;
@@ -151,11 +156,13 @@ void KernelPlanner::arrangePacked(Order &order, const Loop *columns,
   double trips = estimateTrips(space, sharing.front());
   double blockCount = std::min(
       {bytes / (target.l2Bytes / 2.0), rowCount / rowsPerPanel, trips});
+  rowBlocks.reset();
   if (blockCount >= 2) {
     auto size = int64_t(std::ceil(trips / std::floor(blockCount)));
     order.push_back(splitOffBlocks(
         sharing.front(),
         sharing.size() == 1 ? llvm::alignTo(size, rowQuantum) : size));
+    rowBlocks = order.back().var;
   }
   order.push_back(getHeader(columns));
   llvm::move(sharing, std::back_inserter(order));
@@ -168,7 +175,7 @@ KernelPlanner::Order KernelPlanner::arrange(Shape shape, const Loop *columns,
   if (shape != Shape::AlongSerial)
     for (const Loop *loop : serial)
       inside.push_back(getHeader(loop));
-  if (shape == Shape::Packed) {
+  if (shape == Shape::Packed || shape == Shape::PackedTwice) {
     arrangePacked(order, columns, rows, rowVars);
   } else {
     for (const Loop *loop : shape == Shape::AlongSerial ? band : free)
@@ -204,14 +211,33 @@ std::optional<Fragment> KernelPlanner::build(Order order, VarId columns) {
   return fragment;
 }
 
-static Node *findLoop(Fragment &fragment, const Loop *like) {
+static Node &findLoop(Fragment &fragment, VarId var) {
   Node *found = nullptr;
   for (Node &top : fragment.nodes)
     forEachNode(top, [&](Node &node) {
-      if (like && !found && node.asLoop() && node.asLoop()->var == like->var)
+      if (node.asLoop() && node.asLoop()->var == var)
         found = &node;
     });
-  return found;
+  return *found;
+}
+
+static bool prepend(Loop &loop, std::vector<Node> nodes) {
+  loop.body.insert(loop.body.begin(), nodes.begin(), nodes.end());
+  return !nodes.empty();
+}
+
+bool KernelPlanner::packRows(Fragment &fragment, VarId columns, VarId rows) {
+  if (!rowBlocks)
+    return false;
+  Loop &blocks = *findLoop(fragment, *rowBlocks).asLoop();
+  Fragment packs;
+  for (Node &pack : packPanels(model, blocks, rows, columns)) {
+    Plan plan = planKernel(model, target, pack);
+    packs.append(plan.fragment.nodes.empty() ? Fragment{{std::move(pack)}}
+                                             : std::move(plan.fragment));
+  }
+  llvm::append_range(blocks.locals, packs.locals);
+  return prepend(blocks, std::move(packs.nodes));
 }
 
 void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
@@ -262,7 +288,10 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
     columns.lanes *= 2;
     columns.copies = 1;
   }
-  best.consider({std::move(fragment), least}, 1.001);
+  // A second panel is as large as a block of the operand, so it has to pay
+  // well.
+  best.consider({std::move(fragment), least},
+                shape == Shape::PackedTwice ? 1.15 : 1.001);
 }
 
 void KernelPlanner::tryShape(Shape shape, const Loop *columns,
@@ -272,18 +301,23 @@ void KernelPlanner::tryShape(Shape shape, const Loop *columns,
       build(arrange(shape, columns, rows, rowVars), columns->var);
   if (!fragment)
     return;
-  Node *columnNode = findLoop(*fragment, columns);
-  Loop &columnLoop = *columnNode->asLoop();
-  columnLoop.lanes = lanes;
+  auto find = [&](const Loop *loop) {
+    return loop ? findLoop(*fragment, loop->var).asLoop() : nullptr;
+  };
+  find(columns)->lanes = lanes;
   if (rows)
-    findLoop(*fragment, rows)->asLoop()->copies = 2;
+    find(rows)->copies = 2;
   if (!canEmitTiles(model, fragment->nodes) ||
-      (shape == Shape::AlongSerial && !canRunInVectors(model, *columnNode)) ||
-      (shape == Shape::Packed && !packPanels(model, columnLoop, rowVars)))
+      (shape == Shape::AlongSerial &&
+       !canRunInVectors(model, findLoop(*fragment, columns->var))) ||
+      (shape == Shape::PackedTwice &&
+       !packRows(*fragment, columns->var, rows->var)) ||
+      (!rowVars.empty() &&
+       !prepend(*find(columns),
+                packPanels(model, *find(columns), columns->var, rowVars))))
     return;
-  Node *rowNode = findLoop(*fragment, rows);
-  chooseSizes(std::move(*fragment), columnLoop,
-              rowNode ? rowNode->asLoop() : nullptr, shape);
+  Loop *columnLoop = find(columns), *rowLoop = find(rows);
+  chooseSizes(std::move(*fragment), *columnLoop, rowLoop, shape);
 }
 
 bool KernelPlanner::isWalkedInOrder(const Loop *loop) const {
@@ -308,8 +342,11 @@ Plan KernelPlanner::plan() {
       if (rows == columns || !(hasInnerLoop || isWalkedInOrder(rows)))
         continue;
       tryShape(Shape::RowsOutside, columns, rows);
-      if (hasInnerLoop)
-        tryShape(Shape::Packed, columns, rows);
+      if (!hasInnerLoop)
+        continue;
+      tryShape(Shape::Packed, columns, rows);
+      if (rowBlocks)
+        tryShape(Shape::PackedTwice, columns, rows);
     }
   }
   if (isLeaf && !serial.empty()) {

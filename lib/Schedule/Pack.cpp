@@ -5,7 +5,7 @@ namespace tenure::nest {
 namespace {
 class Packer {
 public:
-  Packer(Model &model, Loop &columns, ArrayRef<VarId> rowVars);
+  Packer(Model &model, Loop &owner, VarId along, ArrayRef<VarId> sharing);
 
   void visit(Node &node);
 
@@ -16,17 +16,18 @@ private:
   void pack(Statement &statement, int position);
 
   Model &model;
-  Loop &columns;
-  ArrayRef<VarId> rowVars;
+  Loop &owner;
+  VarId along;
+  ArrayRef<VarId> sharing;
   SmallVector<ArrayId> written;
-  /// The loops between `columns` and the node that is visited.
+  /// The loops between `owner` and the node that is visited.
   SmallVector<const Loop *> around;
 };
 } // namespace
 
-Packer::Packer(Model &model, Loop &columns, ArrayRef<VarId> rowVars)
-    : model(model), columns(columns), rowVars(rowVars) {
-  for (const Node &node : columns.body)
+Packer::Packer(Model &model, Loop &owner, VarId along, ArrayRef<VarId> sharing)
+    : model(model), owner(owner), along(along), sharing(sharing) {
+  for (const Node &node : owner.body)
     forEachAccess(node, [&](const Access &access, bool isWrite) {
       if (isWrite)
         written.push_back(access.array);
@@ -45,13 +46,12 @@ bool Packer::isShared(const Step &step, ArrayRef<bool> earlier) const {
                       [&](int input) { return earlier[input]; }) &&
          llvm::none_of(step.access.subscripts, [&](const Expr &subscript) {
            return model.space.anyLeaf(subscript, [&](VarId var) {
-             return llvm::is_contained(rowVars, var);
+             return llvm::is_contained(sharing, var);
            });
          });
 }
 
-/// Replaces a step with a load from a new panel, if it varies with the columns
-/// and with some inner loop.
+/// Replaces a step with a load from a new panel, if it varies as asked.
 void Packer::pack(Statement &statement, int position) {
   Space &space = model.space;
   Node node = {Statement{.kind = Statement::Kind::Store,
@@ -68,7 +68,8 @@ void Packer::pack(Statement &statement, int position) {
   };
   auto loops = llvm::filter_to_vector(
       around, [&](const Loop *loop) { return variesWith(loop->var); });
-  if (loops.empty() || !variesWith(columns.var))
+  if (!variesWith(along) ||
+      llvm::all_of(loops, [&](const Loop *loop) { return loop->var == along; }))
     return;
 
   Array panel = {.elementType = statement.steps[position].type,
@@ -76,15 +77,17 @@ void Packer::pack(Statement &statement, int position) {
                  .isLocal = true};
   Access element = {ArrayId(model.arrays.size())};
   for (const Loop *loop : loops) {
-    panel.shape.push_back(space.max(loop->getExtent(), 0));
+    std::optional<int64_t> most = getMostTrips(space, *loop);
+    panel.shape.push_back(most ? *most : space.max(loop->getExtent(), 0));
     element.subscripts.push_back(Expr::of(loop->var) - loop->lower);
   }
-  columns.locals.push_back(model.addArray(panel));
+  owner.locals.push_back(model.addArray(panel));
   node.asStatement()->writes.push_back(element);
   statement.steps[position] = {
       Step::Kind::Load, panel.elementType, {}, element};
   for (const Loop *loop : llvm::reverse(loops)) {
-    Loop header = copyHeader(*loop);
+    Loop header = createLoop(space, loop->lower, loop->upper, loop->location);
+    substitute(model, node, loop->var, Expr::of(header.var));
     header.body.push_back(std::move(node));
     node = {std::move(header)};
   }
@@ -129,13 +132,12 @@ void Packer::visit(Node &node) {
   statement.prune();
 }
 
-bool packPanels(Model &model, Loop &columns, ArrayRef<VarId> rowVars) {
-  Packer packer(model, columns, rowVars);
-  for (Node &node : columns.body)
+std::vector<Node> packPanels(Model &model, Loop &owner, VarId along,
+                             ArrayRef<VarId> sharing) {
+  Packer packer(model, owner, along, sharing);
+  for (Node &node : owner.body)
     packer.visit(node);
-  columns.body.insert(columns.body.begin(), packer.packs.begin(),
-                      packer.packs.end());
-  return !packer.packs.empty();
+  return std::move(packer.packs);
 }
 
 } // namespace tenure::nest

@@ -1,5 +1,5 @@
-// Packing: what all rows of a contraction read for one tile of columns is
-// computed once, into a contiguous panel.
+// Packing: what many tiles of a contraction read is computed once, into a panel
+// that they walk in order.
 
 #ifndef TENURE_SCHEDULE_PACK_H
 #define TENURE_SCHEDULE_PACK_H
@@ -8,10 +8,11 @@
 
 namespace tenure::nest {
 
-/// Packs what the loops `rowVars` inside the vector loop `columns` share. The
-/// panels are local to `columns`, so each has an instance for every lane.
-/// Returns whether there was something to pack.
-bool packPanels(Model &model, Loop &columns, ArrayRef<VarId> rowVars);
+/// Moves to new arrays, local to `owner`, what its inner loops compute that
+/// varies with `along` and with some other of them, but with none of `sharing`.
+/// Returns the nests that fill the arrays, which have to go first in `owner`.
+std::vector<Node> packPanels(Model &model, Loop &owner, VarId along,
+                             ArrayRef<VarId> sharing);
 
 } // namespace tenure::nest
 

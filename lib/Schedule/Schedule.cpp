@@ -95,7 +95,6 @@ static void emitBlock(Model &model, const SchedulePassOptions &target) {
   for (Array &array : model.arrays)
     array.needsFree = true;
   TileEmitter(model, target).rewriteBlock();
-  
 }
 
 namespace {
@@ -106,7 +105,7 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
     SchedulePassOptions target = {vectorBits, vectorRegisters, l1Bytes, l2Bytes,
                                   threads};
     ReadOptions options = {.absorbFrees = true, .absorbScalars = true};
-    
+
     optimizeFunctions(
         getOperation(), Stage::Schedule,
         [&](Operation *function) {
@@ -121,9 +120,9 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
           forEachModel(function, options, [&](Model &model) {
             planBlock(model, target);
             emitBlock(model, target);
-});
-if (threads != 1)
-threadDeclaredLoops(function, threads);
+          });
+          if (threads != 1)
+            threadDeclaredLoops(function, threads);
         });
     declareRuntime(getOperation());
   }

@@ -1,7 +1,7 @@
 #include "Schedule/TileEmitter.h"
 
-#include "Schedule/Threads.h"
 #include "Schedule/Chunks.h"
+#include "Schedule/Threads.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -159,20 +159,24 @@ void TileEmitter::emitChunks(const Loop &loop) {
   int64_t size = int64_t(loop.lanes) * loop.copies;
   // The cycles of the guessed sizes, scaled to the real ones.
   Node node = {loop};
-  double workPerChunk = estimateWork(space, node) / estimateCycles(model, target, node) * cyclesPerChunk;
+  double workPerChunk = estimateWork(space, node) /
+                        estimateCycles(model, target, node) * cyclesPerChunk;
   llvm::DenseMap<VarId, Expr> middles;
   Value work = emitWork(loop, middles);
   ChunkRequest request = {
       indices.emit(space.ceilDiv(space.max(loop.getExtent(), 0), size)),
-      builder.createOrFold<arith::DivUIOp>(work, indices.emit(int64_t(workPerChunk) + 1)),
+      builder.createOrFold<arith::DivUIOp>(
+          work, indices.emit(int64_t(workPerChunk) + 1)),
       target.threads, /*isCostly=*/loop.warmUp > 0};
   emitChunkLoop(builder, request, [&](Value first, Value end) {
     IndexEmitter::Scope scope(indices);
-    emitChunk(loop, loop.lower + space.getSymbol(first) * size, loop.lower + space.getSymbol(end) * size);
+    emitChunk(loop, loop.lower + space.getSymbol(first) * size,
+              loop.lower + space.getSymbol(end) * size);
   });
 }
 
-void TileEmitter::emitChunk(const Loop &loop, const Expr &lower, const Expr &upper) {
+void TileEmitter::emitChunk(const Loop &loop, const Expr &lower,
+                            const Expr &upper) {
   Space &space = model.space;
   int64_t size = int64_t(loop.lanes) * loop.copies;
   forgetLoads();
