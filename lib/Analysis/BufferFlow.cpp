@@ -32,6 +32,10 @@ public:
       : flow(flow), graph(flow.graph), function(function), context(context) {}
 
   void build() {
+    // Growing these piecemeal costs more than a generous guess.
+    size_t expected = graph.getNumOps() / 3;
+    flow.roots.reserve(expected);
+    flow.rootIds.reserve(expected / 2);
     findReceivers();
     for (const FlowGraph::Node &node : graph.getNodes())
       visitNode(node);

@@ -55,6 +55,7 @@ public:
     llvm::SmallVector<unsigned, 2> predecessors;
   };
 
+  size_t getNumOps() const { return opSlots.size(); }
   bool contains(mlir::Operation *op) const { return opSlots.contains(op); }
   bool contains(mlir::Block *block) const { return blockNodes.contains(block); }
 

@@ -53,12 +53,12 @@ private:
 
   void guess() {
     targets.assign(flow.roots.size(), unknown);
-    // Regions are numbered after all of the scope around them, so the results
-    // of an scf.while come before the values that they are taken from.
-    for (auto [id, root] : llvm::enumerate(flow.roots))
+    for (RootId id : llvm::seq<RootId>(flow.roots.size()))
       resolve(id, /*depth=*/0);
   }
 
+  /// It may have to look ahead: regions are numbered after the scope around
+  /// them, so the results of an scf.while come before their sources.
   void resolve(RootId id, unsigned depth) {
     const Root &root = flow.roots[id];
     if (targets[id] != unknown)
@@ -88,24 +88,23 @@ private:
   }
 
   void fold() {
-    std::vector<Root> kept;
+    for (auto [id, target] : llvm::enumerate(targets))
+      if (target != id)
+        llvm::append_range(flow.roots[target].users, flow.roots[id].users);
     std::vector<RootId> newIds(targets.size());
-    for (auto [id, root] : llvm::enumerate(flow.roots)) {
-      if (targets[id] != id)
+    RootId count = 0;
+    for (auto [id, target] : llvm::enumerate(targets)) {
+      if (target != id)
         continue;
-      newIds[id] = kept.size();
-      kept.push_back(std::move(root));
+      if (count != id)
+        flow.roots[count] = std::move(flow.roots[id]);
+      newIds[id] = count++;
     }
-    if (kept.size() != targets.size()) {
-      for (auto [id, target] : llvm::enumerate(targets)) {
-        newIds[id] = newIds[target];
-        if (target != id)
-          llvm::append_range(kept[newIds[id]].users, flow.roots[id].users);
-      }
-      for (auto &entry : flow.rootIds)
-        entry.second = newIds[entry.second];
-    }
-    flow.roots = std::move(kept);
+    if (count == targets.size())
+      return;
+    flow.roots.resize(count);
+    for (auto &entry : flow.rootIds)
+      entry.second = newIds[targets[entry.second]];
   }
 
   BufferFlow &flow;
