@@ -76,6 +76,12 @@ void Scheduler::wakeWorker() {
   wakeWorkerLocked();
 }
 
+/// Moving a job costs both cores a few cache misses.
+static bool wasWorthStealing(int64_t jobs, Nanoseconds time) {
+  return time >
+         std::min(5 * microsecond + jobs * microsecond / 2, 200 * microsecond);
+}
+
 void Scheduler::work() {
   Thread &self = attachThread();
   {
@@ -87,20 +93,20 @@ void Scheduler::work() {
     Nanoseconds restraint = 0;
     while (Job *job = search(self)) {
       Nanoseconds start = now();
+      int64_t jobsBefore = self.jobsEnded.get();
       do
         run(self, *job);
       while (awake.load(relaxed) <= getPlaces() &&
              (job = self.queue.pop([](Job &) { return true; })));
       ++searching;
-      // A theft that gave little work cost the victim more than it saved.
-      // Holding off lets a larger batch build up.
-      bool paid = now() - start > 5 * microsecond + restraint / 4;
-      bool isAlone = awake.load(relaxed) == 1 && hostPlaceFree.load(relaxed);
-      restraint = isAlone ? 0
-                  : paid
-                      ? restraint / 2
-                      : std::min(2 * restraint + microsecond, 40 * microsecond);
-      spinFor(restraint);
+      if (wasWorthStealing(self.jobsEnded.get() - jobsBefore, now() - start)) {
+        restraint /= 2;
+        continue;
+      }
+      // Leave such jobs to their creator for a while, unless that is waiting.
+      restraint = std::min(2 * restraint + microsecond, 40 * microsecond);
+      if (!hostPlaceFree.load(relaxed) && idleWaiters.load(relaxed) == 0)
+        spinFor(restraint);
     }
   } while (park(self));
 }

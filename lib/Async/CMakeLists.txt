@@ -6,6 +6,7 @@ tenure_library(Async PASSES
     Flatten.cpp
     Frames.cpp
     Helpers.cpp
+    LinearForm.cpp
     LowerCoroutines.cpp
     LowerHandles.cpp
     Passes.cpp

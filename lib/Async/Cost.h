@@ -3,6 +3,7 @@
 #ifndef TENURE_ASYNC_COST_H
 #define TENURE_ASYNC_COST_H
 
+#include "Async/LinearForm.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -14,31 +15,6 @@ namespace tenure {
 constexpr double tinyCost = 1000;
 /// A delay that other threads hardly notice: some ten microseconds.
 constexpr double shortCost = 30000;
-
-/// A sum of integers and of sizes of buffers, each with a constant factor.
-struct LinearForm {
-  struct Term {
-    /// An integer or a memref, or an async value that holds one.
-    mlir::Value value;
-    /// For a memref, the dimension.
-    std::optional<unsigned> dimension;
-    int64_t factor;
-    bool operator==(const Term &) const = default;
-  };
-  int64_t constant = 0;
-  llvm::SmallVector<Term, 2> terms;
-
-  static LinearForm of(mlir::Value integer);
-  LinearForm &add(const LinearForm &other, int64_t factor = 1);
-  /// Computes the sum as an index, with `map` applied to each term's value.
-  mlir::Value evaluate(mlir::ImplicitLocOpBuilder &builder,
-                       llvm::function_ref<mlir::Value(mlir::Value)> map) const;
-  bool operator==(const LinearForm &) const = default;
-};
-
-/// How often the body of `loop` runs, exactly, unless that is negative. Null
-/// for other ops, and if it is no linear form.
-std::optional<LinearForm> getTripCount(mlir::Operation *loop);
 
 /// A polynomial in n, which is any number that no extent exceeds.
 struct Cost {

@@ -2,6 +2,8 @@
 
 #include <future>
 #include <set>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace tenure::test {
 namespace {
@@ -121,6 +123,23 @@ TEST_P(Scheduling, ParallelLoopUsesEveryWorker) {
   });
   EXPECT_EQ(std::set(threads.begin(), threads.end()).size(), threads.size());
 }
+
+// The sanitizers do not support threads in the child of a fork.
+#ifndef TENURE_SANITIZED
+TEST_P(Scheduling, ForkedChildStartsItsOwnWorkers) {
+  outcome(spawn([] {}));
+  pid_t child = fork();
+  if (child == 0) {
+    std::promise<int> result;
+    spawn([&] { result.set_value(7); });
+    int status = result.get_future().get();
+    _exit(status + tenureFinish());
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(WEXITSTATUS(status), 7);
+}
+#endif
 
 TEST_P(Scheduling, IdleWorkersSleep) {
   parallelFor(8, [](int64_t) {});
