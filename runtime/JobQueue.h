@@ -26,11 +26,13 @@ struct Job {
   std::atomic<const void *> group{nullptr};
   /// Whether it may hold its thread waiting for something unrelated.
   bool mayBlock = true;
+  /// A thief takes it only to run it at once, never for its own queue.
+  bool isUrgent = false;
 };
 
 class alignas(cacheLine) JobQueue {
 public:
-  JobQueue() = default;
+  JobQueue() { grow(); }
   JobQueue(const JobQueue &) = delete;
   ~JobQueue() { std::free(static_cast<void *>(slots)); }
 
@@ -73,8 +75,12 @@ public:
     int64_t wanted =
         std::min<int64_t>((end.load(acquire) - first + 1) / 2, largestTheft);
     int count = 0;
-    for (; count < wanted && accept(*slot(first + count)); ++count)
-      loot[count] = slot(first + count);
+    for (; count < wanted; ++count) {
+      Job *job = slot(first + count);
+      if (!accept(*job) || (count > 0 && job->isUrgent))
+        break;
+      loot[count] = job;
+    }
     begin.store(first + count, release);
     lock.unlock();
     return count;

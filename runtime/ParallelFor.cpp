@@ -1,5 +1,6 @@
 // Parallel loops. Whoever takes part claims the next index until none is left,
-// so the caller alone is enough and nobody waits for a helper to arrive.
+// so the caller alone is enough and nobody waits for a helper to arrive. Only
+// the first loop allocates.
 
 #include "Scheduler.h"
 #include "Waiting.h"
@@ -7,20 +8,22 @@
 using namespace tenure::runtime;
 
 namespace {
-/// Ready once every index has been run. Queued several times over as a job;
-/// each entry holds a reference, since it may be taken after the loop is over.
+/// Lives on the caller's stack, and is queued once for each helper. It is ready
+/// when every entry has been run or taken back.
 struct Loop : Handle, Job {
   void (*body)(void *, int64_t);
   void *context;
   int64_t count;
-  std::atomic<int64_t> nextIndex{0}, finished{0};
+  std::atomic<int64_t> nextIndex{0}, entries{0};
 
   void takePart() {
-    int64_t ran = 0;
-    for (int64_t index; (index = nextIndex.fetch_add(1, relaxed)) < count;
-         ++ran)
+    for (int64_t index; (index = nextIndex.fetch_add(1, relaxed)) < count;)
       body(context, index);
-    if (ran && finished.fetch_add(ran, acquireRelease) + ran == count)
+    leave();
+  }
+
+  void leave() {
+    if (entries.fetch_sub(1, acquireRelease) == 1)
       complete();
   }
 };
@@ -28,36 +31,35 @@ struct Loop : Handle, Job {
 
 void tenureParallelFor(int64_t count, void (*body)(void *, int64_t),
                        void *context) {
-  int64_t helpers =
-      count > 1 ? std::min<int64_t>(count, scheduler.getWorkerCount()) - 1 : 0;
-  if (helpers == 0) {
+  int workers = scheduler.getWorkerCount();
+  if (workers > 1)
+    scheduler.startWorkers();
+  if (workers == 1 || count <= 1) {
     for (int64_t index = 0; index < count; ++index)
       body(context, index);
     return;
   }
 
   Thread &self = currentThread();
-  auto &loop = createHandle<Loop>(self, Kind::Token, 1 + helpers);
+  int64_t helpers = std::min<int64_t>(count, workers) - 1;
+  Loop loop{};
   loop.body = body;
   loop.context = context;
   loop.count = count;
+  loop.entries.store(1 + helpers, relaxed);
   loop.name = "parallel loop";
+  loop.Job::token = static_cast<Handle *>(&loop);
   loop.mayBlock = false;
-  loop.run = [](Job &job) {
-    auto &joined = static_cast<Loop &>(job);
-    joined.takePart();
-    drop(joined);
-  };
+  loop.isUrgent = true;
+  loop.run = [](Job &job) { static_cast<Loop &>(job).takePart(); };
   for (int64_t i = 0; i < helpers; ++i)
     self.queue.push(loop);
   scheduler.offerWork();
 
   // Running it as a job tells the monitor that this thread is in use.
-  loop.retain();
   scheduler.run(self, loop);
   while (self.queue.pop([&](Job &job) { return &job == &loop; }))
-    drop(loop);
+    loop.leave();
   if (!loop.isDone())
     waitFor(loop, Help::Needed, "");
-  drop(loop);
 }

@@ -37,38 +37,50 @@ bool Scheduler::isWorthRobbing(const JobQueue &queue) {
   return false;
 }
 
-void Scheduler::wakeWorkerLocked() {
-  if (!needsWorker() || stopping)
-    return;
-  ++awake;
-  ++searching;
-  if (Thread *worker = parked) {
-    parked = worker->nextParked;
-    --workersParked;
-    worker->signalled = true;
-    worker->wakeUp.notifyAll();
-    return;
-  }
-
+bool Scheduler::addWorker() {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, 8 << 20);
+  auto start = [](void *) -> void * {
+    scheduler.work();
+    return nullptr;
+  };
   pthread_t thread;
-  int error = pthread_create(
-      &thread, &attributes,
-      [](void *) -> void * {
-        scheduler.work();
-        return nullptr;
-      },
-      nullptr);
+  int error = pthread_create(&thread, &attributes, start, nullptr);
   pthread_attr_destroy(&attributes);
-  if (!error) {
-    ++workersStarted;
+  if (error)
+    return false;
+  ++workersStarted;
+  ++awake;
+  ++searching;
+  return true;
+}
+
+void Scheduler::setUpWorkers() {
+  currentThread();
+  Guard guard(mutex);
+  if (stopping)
     return;
+  while (workersStarted < getWorkerCount() - 1 && addWorker()) {
   }
-  --searching;
-  if (--awake == 0 && hostPlaceFree.load(relaxed))
+  while (workersAttached < workersStarted)
+    idle.wait(mutex);
+  workersAreSetUp.store(true, release);
+}
+
+void Scheduler::wakeWorkerLocked() {
+  if (!needsWorker() || stopping)
+    return;
+  if (Thread *worker = parked) {
+    parked = worker->nextParked;
+    --workersParked;
+    ++awake;
+    ++searching;
+    worker->signalled = true;
+    worker->wakeUp.notifyAll();
+  } else if (!addWorker() && awake == 0 && hostPlaceFree.load(relaxed)) {
     tenureFatal("", "cannot start a worker thread");
+  }
 }
 
 void Scheduler::wakeWorker() {
@@ -88,18 +100,22 @@ void Scheduler::work() {
     Guard guard(mutex);
     self.isWorker = true;
     self.native = pthread_self();
+    ++workersAttached;
+    idle.notifyAll();
   }
   do {
     Nanoseconds restraint = 0;
     while (Job *job = search(self)) {
       Nanoseconds start = now();
+      bool isUrgent = job->isUrgent;
       int64_t jobsBefore = self.jobsEnded.get();
       do
         run(self, *job);
       while (awake.load(relaxed) <= getPlaces() &&
              (job = self.queue.pop([](Job &) { return true; })));
       ++searching;
-      if (wasWorthStealing(self.jobsEnded.get() - jobsBefore, now() - start)) {
+      if (isUrgent ||
+          wasWorthStealing(self.jobsEnded.get() - jobsBefore, now() - start)) {
         restraint /= 2;
         continue;
       }
@@ -259,7 +275,8 @@ bool Scheduler::stop() {
   }
   if (hasMonitor)
     join(monitorThread, monitorWakeUp);
-  workersStarted = workersParked = 0;
+  workersStarted = workersAttached = workersParked = 0;
+  workersAreSetUp.store(false, relaxed);
   stopping = hasMonitor = false;
   monitorWatching.store(false, relaxed);
   if (hasQueuedJobs()) {

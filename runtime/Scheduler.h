@@ -33,6 +33,13 @@ public:
     offerWork();
   }
 
+  /// Sets up the caller and a worker for every other place, unless that has
+  /// been done, so that no thread has to allocate for itself later.
+  void startWorkers() {
+    if (!workersAreSetUp.load(acquire)) [[unlikely]]
+      setUpWorkers();
+  }
+
   /// Wakes a worker if there is a place for one and none is searching.
   void offerWork() {
     if (needsWorker()) [[unlikely]]
@@ -105,6 +112,7 @@ private:
   }
 
   int configure();
+  void setUpWorkers();
   void wakeWorker();
   void markRunning(Thread &self);
   void work();
@@ -114,6 +122,7 @@ private:
   void monitor();
 
   // These need the mutex.
+  bool addWorker();
   void wakeWorkerLocked();
   void setActivity(Thread &thread, Activity activity);
   void lendHostPlace(bool lend);
@@ -128,12 +137,13 @@ private:
   std::atomic<int> searching{0};
   std::atomic<bool> hostPlaceFree{false};
   std::atomic<bool> monitorWatching{false};
+  std::atomic<bool> workersAreSetUp{false};
   std::atomic<int> idleWaiters{0};
 
   alignas(cacheLine) Mutex mutex;
   Condition idle, monitorWakeUp;
   Thread *parked = nullptr;
-  int workersStarted = 0, workersParked = 0;
+  int workersStarted = 0, workersAttached = 0, workersParked = 0;
   int sleepingHosts = 0, stuckThreads = 0;
   bool hostPlaceLent = false;
   bool stopping = false, hasMonitor = false;

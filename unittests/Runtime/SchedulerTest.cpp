@@ -1,6 +1,7 @@
 #include "Support.h"
 
 #include <future>
+#include <malloc.h>
 #include <set>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -124,8 +125,21 @@ TEST_P(Scheduling, ParallelLoopUsesEveryWorker) {
   EXPECT_EQ(std::set(threads.begin(), threads.end()).size(), threads.size());
 }
 
-// The sanitizers do not support threads in the child of a fork.
+// The sanitizers replace malloc, and allow no threads in the child of a fork.
 #ifndef TENURE_SANITIZED
+TEST_P(Scheduling, OnlyTheFirstLoopAllocates) {
+  parallelFor(1, [](int64_t) {});
+  size_t before = mallinfo2().uordblks;
+  for (int round = 0; round < 300; ++round) {
+    std::atomic<int> arrived = 0;
+    parallelFor(GetParam(), [&](int64_t) {
+      ++arrived;
+      spinUntil([&] { return arrived == GetParam(); });
+    });
+  }
+  EXPECT_EQ(mallinfo2().uordblks, before);
+}
+
 TEST_P(Scheduling, ForkedChildStartsItsOwnWorkers) {
   outcome(spawn([] {}));
   pid_t child = fork();
