@@ -23,8 +23,9 @@ static Block *getFrame(Operation *op) {
   Operation *parent = op->getParentOp();
   while (runsInOrder(parent))
     parent = parent->getParentOp();
+  // MLIR allows no alloca directly in an async.func.
   bool isFrame =
-      isa<func::FuncOp, async::FuncOp, async::ExecuteOp>(parent) ||
+      isa<func::FuncOp, async::ExecuteOp>(parent) ||
       (isa<scf::ParallelOp>(parent) && parent->hasAttr("tenure.threaded"));
   return isFrame ? &parent->getRegion(0).front() : nullptr;
 }

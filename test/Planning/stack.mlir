@@ -67,6 +67,15 @@ func.func @task(%x: f32, %i: index) {
   return
 }
 
+// CHECK-LABEL: func @coroutine
+// CHECK: memref.alloc()
+async.func @coroutine(%x: f32, %i: index) -> !async.value<f32> {
+  %tiny = memref.alloc() : memref<4xf32>
+  linalg.fill ins(%x : f32) outs(%tiny : memref<4xf32>)
+  %y = memref.load %tiny[%i] : memref<4xf32>
+  return %y : f32
+}
+
 // Each chunk has its own scratch.
 // CHECK-LABEL: func @threaded
 // CHECK: scf.parallel
