@@ -15,4 +15,4 @@ cmake --build --preset default --target pass-docs
 diff docs/passes.md build/passes.md || { echo "Run 'make docs'." >&2; exit 1; }
 
 git ls-files -z '*.cpp' ':!bench' ':!examples' ':!test/*/Inputs/*' |
-  xargs -0 -n1 -P"$(nproc)" clang-tidy-22 -p build --quiet 2> >(grep -v 'generated\.$' >&2)
+  xargs -0 /usr/bin/python3 scripts/tidy.py build

@@ -112,10 +112,10 @@ Value IndexEmitter::emit(const Expr &expr) {
   ArrayRef<Expr::Term> terms = expr.getTerms();
   if (terms.empty()) {
     value = arith::ConstantIndexOp::create(builder, expr.getConstant());
-  } else if (expr == Expr::of(terms[0].var) &&
-             (!affine || space[terms[0].var].kind != Var::Kind::Quotient)) {
-    value = emitVar(terms[0].var);
-  } else if (affine && space.anyLeaf(expr, [&](VarId var) {
+  } else if (affine &&
+             (expr != Expr::of(terms[0].var) ||
+              space[terms[0].var].kind == Var::Kind::Quotient) &&
+             space.anyLeaf(expr, [&](VarId var) {
                return space[var].kind == Var::Kind::Loop;
              })) {
     auto [map, operands] = createMap(expr);

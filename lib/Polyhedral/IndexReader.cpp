@@ -20,7 +20,8 @@ static bool isManageable(const Space &space, const Expr &expr, int &parts) {
   };
   return isSmall(expr.getConstant()) &&
          llvm::all_of(expr.getTerms(), [&](Expr::Term term) {
-           return ++parts <= maxParts && isSmall(term.factor) &&
+           ++parts;
+           return parts <= maxParts && isSmall(term.factor) &&
                   llvm::all_of(space[term.var].operands, [&](const Expr &part) {
                     return isManageable(space, part, parts);
                   });
@@ -137,9 +138,10 @@ std::optional<Expr> IndexReader::read(AffineExpr expr, ArrayRef<Expr> operands,
 
 /// Applies `read` to each of `inputs`; fails if any fails.
 template <typename Range, typename Read>
-static std::optional<SmallVector<Expr, 2>> readEach(Range inputs, Read read) {
+static std::optional<SmallVector<Expr, 2>> readEach(const Range &inputs,
+                                                    Read read) {
   SmallVector<Expr, 2> exprs;
-  for (auto input : inputs) {
+  for (const auto &input : inputs) {
     std::optional<Expr> expr = read(input);
     if (!expr)
       return std::nullopt;
@@ -244,9 +246,11 @@ IndexReader::lookThrough(Operation *view, ArrayRef<Expr> subscripts) {
     for (auto [subscript, offset, stride] : llvm::zip(
              inner, subview.getMixedOffsets(), subview.getMixedStrides())) {
       std::optional<Expr> start = read(offset), step = read(stride);
-      if (!start || !step || !(step = multiply(subscript, *step)))
+      std::optional<Expr> scaled =
+          step ? multiply(subscript, *step) : std::nullopt;
+      if (!start || !scaled)
         return std::nullopt;
-      subscript = *start + *step;
+      subscript = *start + *scaled;
     }
   } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(view)) {
     for (auto [flat, group] :

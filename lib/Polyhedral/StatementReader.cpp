@@ -68,9 +68,10 @@ bool NestReader::readAccess(Operation *op) {
       if (auto sum = index.getDefiningOp<arith::AddIOp>();
           sum && !expr && !scope.live.contains(index) &&
           !settled.contains(index))
-        for (int side : {0, 1})
-          if (!expr && (expr = indices.read(sum->getOperand(side))))
-            addend = sum->getOperand(1 - side);
+        for (int side = 0; side < 2 && !expr; ++side) {
+          expr = indices.read(sum->getOperand(side));
+          addend = expr ? sum->getOperand(1 - side) : index;
+        }
       subscripts.push_back(expr.value_or(0));
       addends.push_back(addend);
     }
@@ -241,7 +242,6 @@ int NestReader::expand(Value value, Statement &statement, unsigned level) {
     return expand(operand, statement, level + 1);
 
   Step step = {Step::Kind::Compute, value.getType(), value};
-  std::optional<Expr> index;
   if (auto entry = loads.find(value); entry != loads.end()) {
     Address address = entry->second;
     step = {Step::Kind::Load, value.getType(), {}, address.access};
@@ -251,7 +251,9 @@ int NestReader::expand(Value value, Statement &statement, unsigned level) {
       if (addend && step.access.addends.back() < 0)
         return -1;
     }
-  } else if (value.getType().isIndex() && (index = indices.read(value))) {
+  } else if (std::optional<Expr> index = value.getType().isIndex()
+                                             ? indices.read(value)
+                                             : std::nullopt) {
     step = {Step::Kind::Index, value.getType(), {}, {worldArray, {*index}}};
   } else if (indices.isOuter(value)) {
     step.kind = Step::Kind::Outer;
