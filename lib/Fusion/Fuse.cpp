@@ -25,7 +25,7 @@ static unsigned fuseFunction(Operation *function,
   unsigned count = 0;
   forEachModel(function, {.allowOpaque = true}, [&](Model &model) {
     FusionContext context = {model, options, isDryRun};
-    splitVersions(model);
+    splitVersions(model, Overwrites::OfAll);
     if (options.mode != FusionMode::Sibling)
       inlineProducers(model, [&](const InlineCandidate &candidate) {
         return weighInlining(context, candidate);

@@ -82,7 +82,7 @@ static bool ignoresContents(const Model &model, ArrayRef<const Node *> nodes,
 }
 
 static bool splitArray(Model &model, Siblings siblings, ArrayId original,
-                       ArrayRef<Node *> users,
+                       ArrayRef<Node *> users, Overwrites overwrites,
                        llvm::DenseSet<const Node *> &dead) {
   // Later users are consulted for each user, so keep that bounded.
   constexpr size_t maxUsersAhead = 16;
@@ -109,12 +109,14 @@ static bool splitArray(Model &model, Siblings siblings, ArrayId original,
     if (isPrivate) {
       after = model.addLike(original);
       node->asLoop()->locals.push_back(after);
-    } else if (overwrite && !isFirst) {
+    } else if (overwrite && !isFirst &&
+               (overwrites == Overwrites::OfAll ||
+                model.arrays[original].shape.empty())) {
       versions.push_back(after = model.addLike(original));
       if (siblings.owner)
         siblings.owner->locals.push_back(after);
     }
-    if (unread && overwrite && sites.front().isWrite)
+    if (unread && after != before && overwrite && sites.front().isWrite)
       dead.insert(unread);
     unread = overwrite && sites.size() == 1 && countStatements(*node) == 1
                  ? node
@@ -137,7 +139,7 @@ static bool splitArray(Model &model, Siblings siblings, ArrayId original,
   return changed;
 }
 
-bool splitVersions(Model &model) {
+bool splitVersions(Model &model, Overwrites overwrites) {
   return rewriteSiblings({model.nodes, nullptr}, [&](Siblings siblings) {
     llvm::MapVector<ArrayId, SmallVector<Node *>> users;
     for (Node &node : siblings.nodes)
@@ -150,7 +152,7 @@ bool splitVersions(Model &model) {
     bool changed = false;
     llvm::DenseSet<const Node *> dead;
     for (auto &[array, nodes] : users)
-      changed |= splitArray(model, siblings, array, nodes, dead);
+      changed |= splitArray(model, siblings, array, nodes, overwrites, dead);
     eraseNodes(siblings.nodes, dead);
     return changed;
   });

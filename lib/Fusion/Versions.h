@@ -7,10 +7,14 @@
 
 namespace tenure::nest {
 
+/// Whose overwrites start a new array. After fusion, a reused buffer is one
+/// that should stay so.
+enum class Overwrites { OfAll, OfScalars };
+
 /// Gives each full overwrite of a local array a new array, and makes an array
 /// local to a loop if no trip reads what another wrote. Drops a nest whose
 /// whole result is overwritten unread. Returns whether it changed anything.
-bool splitVersions(Model &model);
+bool splitVersions(Model &model, Overwrites overwrites);
 
 /// Whether each loop on the path of `site` drives one subscript by itself, with
 /// no guard, so that every run touches another element and can be named by it.

@@ -69,7 +69,7 @@ static bool isPlainCopy(const Node &node) {
 
 /// Returns the estimated cycles.
 static double planBlock(Model &model, const SchedulePassOptions &target) {
-  splitVersions(model);
+  splitVersions(model, Overwrites::OfScalars);
   inlineProducers(model, isNeedlessScalar);
   double cycles = 0;
   for (Node &node : std::exchange(model.nodes, {})) {
