@@ -35,6 +35,7 @@ public:
         function(*slot.hold);
   }
 
+  bool isEmpty() const { return used == 0; }
   void freeStorage() { std::free(slots); }
 
 private:
@@ -68,6 +69,8 @@ struct Hold : Handle {
   bool foreign = false;
   /// Set while its slots are being disowned, in case they lead back to it.
   std::atomic<bool> disowning{false};
+  /// It has been stored in a global, or in a container that has.
+  std::atomic<bool> inGlobal{false};
   SpinLock lock{};
   SlotTable table{};
 };
@@ -125,10 +128,30 @@ bool tenureDisown(TenureHandle handle, int64_t deep) {
   return hold.memory.exchange(nullptr, relaxed);
 }
 
+bool tenureGiveAway(TenureHandle handle) {
+  auto &hold = *static_cast<Hold *>(handle);
+  if (hold.inGlobal.load(relaxed)) {
+    Guard guard(hold.lock);
+    if (hold.table.isEmpty())
+      return false;
+  }
+  return tenureDisown(handle, /*deep=*/true);
+}
+
+static void markInGlobal(Handle &handle) {
+  auto &hold = static_cast<Hold &>(handle);
+  if (hold.inGlobal.exchange(true, relaxed))
+    return;
+  Guard guard(hold.lock);
+  hold.table.forEachHold(markInGlobal);
+}
+
 void tenureSetSlot(TenureHandle container, int64_t key, TenureHandle element) {
   auto &hold = *static_cast<Hold *>(container);
   auto *added = static_cast<Handle *>(element);
   added->retain();
+  if (&hold == &globalHold || hold.inGlobal.load(relaxed))
+    markInGlobal(*added);
   hold.lock.lock();
   Handle *replaced = hold.table.exchange(key, added);
   hold.lock.unlock();

@@ -92,6 +92,7 @@ TENURE_EXPORT TenureHandle tenureCreateHold(void *memory, int64_t foreign);
 TENURE_EXPORT TenureHandle tenureGetGlobalHold(void);
 TENURE_EXPORT TenureHandle tenureGetAttachedHold(TenureHandle value);
 TENURE_EXPORT bool tenureDisown(TenureHandle hold, int64_t deep);
+TENURE_EXPORT bool tenureGiveAway(TenureHandle hold);
 TENURE_EXPORT void tenureSetSlot(TenureHandle container, int64_t key,
                                  TenureHandle hold);
 TENURE_EXPORT TenureHandle tenureGetSlot(TenureHandle container, int64_t key);

@@ -178,6 +178,9 @@ private:
           call(op, "tenureDisown",
                {disown.getHold(), builder.getI64(disown.getDeep())});
         })
+        .Case([&](GiveAwayOp give) {
+          call(op, "tenureGiveAway", {give.getHold()});
+        })
         .Case([&](SetSlotOp set) {
           call(op, "tenureSetSlot",
                {set.getContainer(), toI64(set.getKey()), set.getHold()});

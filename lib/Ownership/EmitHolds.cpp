@@ -212,9 +212,8 @@ private:
         Widener::addOperand(transfer, getHold(value));
       else if (isGivenAway(function, junction, lane))
         emission.giveAway(transfer, lane,
-                          Condition(DisownOp::create(
-                              builder, builder.getI1Type(), getHold(value),
-                              /*deep=*/true)));
+                          Condition(GiveAwayOp::create(
+                              builder, builder.getI1Type(), getHold(value))));
       else if (isa<async::YieldOp, async::ReturnOp>(transfer.op))
         attach(transfer.op->getOpOperand(lane - junction.firstLane));
     }

@@ -70,6 +70,17 @@ def Tenure_DisownOp : Tenure_Op<"disown"> {
   let assemblyFormat = "(`deep` $deep^)? $hold attr-dict";
 }
 
+def Tenure_GiveAwayOp : Tenure_Op<"give_away"> {
+  let summary = "Hands the buffer of a hold to a caller outside the module";
+  let description = [{
+    Like `disown deep`, except that a buffer which has been stored in a global
+    stays ours. The result is then false, and the caller has to get a copy.
+  }];
+  let arguments = (ins Tenure_HoldType:$hold);
+  let results = (outs I1:$given);
+  let assemblyFormat = "$hold attr-dict";
+}
+
 def Tenure_SetSlotOp : Tenure_Op<"set_slot"> {
   let summary = "Makes one hold keep another";
   let description = [{
