@@ -108,7 +108,7 @@ func.func @external_task_not_awaited() {
 
 // CHECK-LABEL: func @public_task(
 // CHECK: async.call @public_task_body
-// CHECK: tenure.disown deep
+// CHECK: tenure.give_away
 async.func @public_task(%m: memref<f32>) -> (!async.token, !async.value<memref<f32>>) {
   return %m : memref<f32>
 }
