@@ -72,7 +72,8 @@ States Interpreter::runBlock(Block &block, State start) {
           changed |= state.facts.erase(number->second);
     if (changed)
       collect(states);
-    if ((budget -= states.size()) < 0 || states.size() > maxStates) {
+    budget -= states.size();
+    if (budget < 0 || states.size() > maxStates) {
       findings.giveUp(&op, "there are too many paths");
       states.resize(budget < 0 ? 0 : maxStates / 4);
     }

@@ -11,7 +11,8 @@ ArrayRef<Value> Deaths::getDyingAt(Operation *op) {
   Block *block = op->getBlock();
   auto add = [&](Value value, Operation *last) {
     for (Operation *user : value.getUsers()) {
-      if (!(user = block->findAncestorOpInBlock(*user)))
+      user = block->findAncestorOpInBlock(*user);
+      if (!user)
         return;
       if (last->isBeforeInBlock(user))
         last = user;

@@ -220,8 +220,9 @@ bool coversBuffer(Operation *op, BufferAccess write) {
         !coversDimension(loop, store.getMemRef(), dim))
       return false;
   }
-  for (Operation *outer = store; outer != op;)
-    if (!counting.contains(outer = outer->getParentOp()) &&
+  for (Operation *outer = store->getParentOp(); op->isAncestor(outer);
+       outer = outer->getParentOp())
+    if (!counting.contains(outer) &&
         getTripCount(dyn_cast<affine::AffineForOp>(outer)).value_or(0) < 1)
       return false;
   return true;

@@ -59,7 +59,8 @@ getSparseConflicts(ArrayRef<Tenant> buffers) {
   sweep(
       buffers,
       [&](unsigned buffer) {
-        if ((edges += live.size()) > limit)
+        edges += live.size();
+        if (edges > limit)
           return;
         for (unsigned other : live) {
           conflicts[buffer].push_back(other);

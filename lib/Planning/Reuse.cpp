@@ -147,11 +147,13 @@ void forwardTemporaries(Block &block, const CallFacts &calls) {
     if (!temporary.isLocal || temporary.uses.needsAlignment ||
         replacements.contains(alloc))
       continue;
-    Value replacement = findOutput(temporary, timeline, interference);
-    if (replacement)
+    Value output = findOutput(temporary, timeline, interference);
+    Value replacement =
+        output ? output : findOriginal(temporary, timeline, interference);
+    if (output)
       reportDone(Stage::Planning, alloc.getLoc(), "output",
                  "the buffer is computed straight in its destination");
-    else if ((replacement = findOriginal(temporary, timeline, interference)))
+    else if (replacement)
       reportDone(Stage::Planning, alloc.getLoc(), "copy",
                  "the buffer is an unchanged copy; its source is read instead");
     else

@@ -61,7 +61,7 @@ void moveToStack(FunctionOpInterface function, CallFacts &calls,
     bool isTask =
         calls.isInTask(alloc) && !isa<scf::ParallelOp>(frame->getParentOp());
     if (facts.mayRecurse || facts.stackBytes + padded > limits.total ||
-        (isTask && (taskBytes[frame] += padded) > limits.total / taskDivisor)) {
+        (isTask && taskBytes[frame] + padded > limits.total / taskDivisor)) {
       reportRefused(Stage::Planning, alloc.getLoc(), "stack",
                     facts.mayRecurse
                         ? "stays on the heap: its function may be recursive"
@@ -69,6 +69,7 @@ void moveToStack(FunctionOpInterface function, CallFacts &calls,
       continue;
     }
     facts.stackBytes += padded;
+    taskBytes[frame] += padded;
     reportDone(Stage::Planning, alloc.getLoc(), "stack",
                "the buffer lives on the stack", {{"bytes", int64_t(bytes)}});
     auto builder = OpBuilder::atBlockBegin(frame);

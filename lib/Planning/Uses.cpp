@@ -25,8 +25,9 @@ static bool isSynchronous(Operation *op) {
 
 static bool isDeferred(OpOperand &use) {
   Region *home = use.get().getParentRegion();
-  for (Operation *op = use.getOwner(); op->getParentRegion() != home;)
-    if (!isSynchronous(op = op->getParentOp()))
+  for (Operation *op = use.getOwner(); op->getParentRegion() != home;
+       op = op->getParentOp())
+    if (!isSynchronous(op->getParentOp()))
       return true;
   return false;
 }
