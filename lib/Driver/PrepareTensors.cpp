@@ -250,7 +250,8 @@ static void expandSplatConstant(arith::ConstantOp constant) {
     constant.erase();
 }
 
-/// Gives each use of `op` its own copy of it; for a fill, only those that write.
+/// Gives each use of `op` its own copy of it; for a fill, only those that
+/// write.
 static void cloneForEachUse(Operation *op) {
   for (OpOperand &use : llvm::make_early_inc_range(op->getUses())) {
     if (isa<linalg::FillOp>(op) && !isDestination(use))
@@ -264,13 +265,37 @@ static void cloneForEachUse(Operation *op) {
     op->erase();
 }
 
-void separateTensors(ModuleOp module) {
-  // An unranked tensor cannot be copied, so a call that may write to one needs a
-  // cast of its own, whose source can.
+static bool dropsRank(Operation *op) {
+  auto cast = dyn_cast<tensor::CastOp>(op);
+  return cast && cast.getSource().getType().hasRank() &&
+         !cast.getType().hasRank();
+}
+
+/// An unranked tensor cannot be copied, and bufferization gives up if two calls
+/// may write to one. So each gets its own cast, of its own copy.
+static void separateUnrankedCasts(ModuleOp module) {
   module.walk([](tensor::CastOp cast) {
-    if (!cast.getType().hasRank() && !cast->hasOneUse())
+    if (dropsRank(cast) && !cast->hasOneUse())
       cloneForEachUse(cast);
   });
+  SmallVector<tensor::CastOp> sharing;
+  module.walk([&](tensor::CastOp cast) {
+    if (dropsRank(cast) &&
+        llvm::any_of(cast.getSource().getUsers(), [&](Operation *other) {
+          return other != cast && dropsRank(other);
+        }))
+      sharing.push_back(cast);
+  });
+  for (tensor::CastOp op : sharing) {
+    OpBuilder builder(op);
+    op.getSourceMutable().assign(bufferization::AllocTensorOp::create(
+        builder, op.getLoc(), cast<RankedTensorType>(op.getSource().getType()),
+        ValueRange(), op.getSource()));
+  }
+}
+
+void separateTensors(ModuleOp module) {
+  separateUnrankedCasts(module);
   module.walk(expandSplatConstant);
   // Filling again costs less than copying a shared fill.
   SmallVector<Operation *> sources;

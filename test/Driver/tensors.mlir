@@ -9,6 +9,18 @@
 // RUN: tenure run %s -e booleans | FileCheck %s --check-prefix=BOOLEANS
 // RUN: tenure run %s -e upsample --input 1x2x2x1xf32=1 --verify | FileCheck %s --check-prefix=UPSAMPLE
 // RUN: tenure run %s -e countdown --input i32=3 | FileCheck %s --check-prefix=WHILE
+// RUN: tenure run %s -e print_twice --input 2xi32=4 | FileCheck %s --check-prefix=TWICE
+
+func.func private @printMemrefI32(tensor<*xi32>)
+
+// TWICE-COUNT-2: [8,  8]
+func.func @print_twice(%x: tensor<2xi32>) {
+  %y = arith.addi %x, %x : tensor<2xi32>
+  %unranked = tensor.cast %y : tensor<2xi32> to tensor<*xi32>
+  call @printMemrefI32(%unranked) : (tensor<*xi32>) -> ()
+  call @printMemrefI32(%unranked) : (tensor<*xi32>) -> ()
+  return
+}
 
 // SOFTMAX: [0.5, 0.5],
 func.func @softmax(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {

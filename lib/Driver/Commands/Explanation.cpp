@@ -187,7 +187,7 @@ std::string formatBytes(int64_t bytes) {
   if (bytes < 10 << 10)
     return llvm::formatv("{0} bytes", bytes);
   return bytes < 1 << 20 ? llvm::formatv("{0:F1} KiB", bytes / 0x1p10)
-                          : llvm::formatv("{0:F1} MiB", bytes / 0x1p20);
+                         : llvm::formatv("{0:F1} MiB", bytes / 0x1p20);
 }
 
 static std::string listLines(ArrayRef<unsigned> lines) {
