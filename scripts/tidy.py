@@ -32,9 +32,11 @@ def form_groups(build: Path, files: list[Path]) -> list[Group]:
                 for entry in json.loads((build / "compile_commands.json").read_text())}
     groups: list[Group] = []
     for file in files:
-        text = re.sub(r"^using namespace .*", "", file.read_text(), flags=re.M)
+        text = file.read_text()
+        namespaces = sorted(re.findall(r"^using namespace .*", text, re.M))
+        text = re.sub(r"^using namespace .*", "", text, flags=re.M)
         names = {kind or other for kind, other in DECLARATION.findall(text)} - {"TEST", "TEST_F", "TEST_P"}
-        flags = f"{file.parent} {commands.get(file, file)}"
+        flags = f"{file.parent} {commands.get(file)} {namespaces}"
         group = next((group for group in groups if group.flags == flags and len(group.files) < MOST_FILES
                       and not group.names & names), None)
         if not group:
@@ -48,6 +50,8 @@ def check(build: Path, group: Group) -> bool:
     *others, last = group.files
     # Given to the front end itself, these come after the precompiled header.
     included = [f"--extra-arg={word}" for file in others for word in ("-Xclang", "-include", "-Xclang", file)]
+    # A file of a unity build has no command of its own, and borrows another's.
+    included.append(f"--extra-arg=-I{Path(__file__).resolve().parents[1] / 'include'}")
     done = subprocess.run(["clang-tidy-22", "-p", build, "--quiet", *included, last], capture_output=True, text=True)
     if done.returncode:
         print(done.stdout + done.stderr, flush=True)

@@ -119,7 +119,10 @@ struct Estimator {
     Cost total;
     for (Operation &op : region.getOps()) {
       std::optional<Cost> cost = getCost(op);
-      if (!cost || (total += *cost).extents.size() > mostExtents)
+      if (!cost)
+        return std::nullopt;
+      total += *cost;
+      if (total.extents.size() > mostExtents)
         return std::nullopt;
     }
     return total;

@@ -73,7 +73,9 @@ public:
     while (!calls.empty()) {
       func::CallOp call = calls.pop_back_val();
       async::FuncOp &copy = copies[getCallee(call)];
-      if (!copy && !(copy = createCopy(getCallee(call))))
+      if (!copy)
+        copy = createCopy(getCallee(call));
+      if (!copy)
         return failure();
       callAndAwait(call, copy);
     }

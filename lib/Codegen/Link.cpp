@@ -55,7 +55,8 @@ static std::vector<std::string> getLibraryFlags(const LinkOptions &options) {
   flags.push_back(options.libraryFolder + "/" + runtime + ".a");
   for (const std::string &library : options.sharedLibraries) {
     SmallString<128> path(library);
-    sys::fs::make_absolute(path);
+    // If that fails, the linker is given the path as it is.
+    (void)sys::fs::make_absolute(path); // NOLINT(bugprone-unused-return-value)
     append_range(flags, ArrayRef<std::string>{
                             path.str().str(), "-Xlinker", "-rpath", "-Xlinker",
                             sys::path::parent_path(path).str()});

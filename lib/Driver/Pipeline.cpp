@@ -166,7 +166,7 @@ void registerPipeline() {
         llvm::Error error = buildPipeline(passes, options);
         return error ? onError(toString(std::move(error))) : success();
       },
-      [](function_ref<void(const detail::PassOptions &)> describe) {
+      [](function_ref<void(const mlir::detail::PassOptions &)> describe) {
         describe(PipelineFlags());
       });
 }

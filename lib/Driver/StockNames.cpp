@@ -45,7 +45,7 @@ static void replace(const Replacement &replacement) {
   };
   const PassPipelineInfo ours(
       replacement.stockName, ("Runs " + replacement.pipeline).str(), build,
-      [](function_ref<void(const detail::PassOptions &)>) {});
+      [](function_ref<void(const mlir::detail::PassOptions &)>) {});
   // The registry refuses a second entry of one name, so overwrite the first.
   *const_cast<PassRegistryEntry *>(entry) = ours;
 }

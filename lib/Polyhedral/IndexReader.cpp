@@ -20,7 +20,7 @@ static bool isManageable(const Space &space, const Expr &expr, int &parts) {
   };
   return isSmall(expr.getConstant()) &&
          llvm::all_of(expr.getTerms(), [&](Expr::Term term) {
-           ++parts;
+           parts += 1;
            return parts <= maxParts && isSmall(term.factor) &&
                   llvm::all_of(space[term.var].operands, [&](const Expr &part) {
                     return isManageable(space, part, parts);

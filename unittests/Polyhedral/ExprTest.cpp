@@ -29,7 +29,7 @@ TEST(Interval, InfinitySurvivesArithmetic) {
 }
 
 TEST(Expr, RandomExpressionsKeepTheirValueAndRange) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   auto pick = [&](int low, int high) {
     return low + int(random() % (high - low + 1));
   };

@@ -77,7 +77,7 @@ Expected<Array> parseNpy(StringRef contents, MLIRContext *context) {
   if (*order == "True")
     strides = llvm::to_vector(
         llvm::reverse(computeStrides(llvm::to_vector(llvm::reverse(shape)))));
-  Expected<Array> array = Array::gather(element, shape, strides, data.data());
+  Expected<Array> array = Array::gather(element, shape, strides, data.begin());
   if (array && code->front() == '>')
     for (auto rest = array->getBytes(); !rest.empty();
          rest = rest.drop_front(width))
