@@ -1,6 +1,7 @@
 #include "Analysis/Effects.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -25,6 +26,9 @@ OpEffects getOwnEffects(Operation *op) {
     result.observable = true;
     return result;
   }
+  if (auto call = dyn_cast<func::CallOp>(op);
+      call && call.getCallee() == workerCountName)
+    return result;
   if (auto prefetch = dyn_cast<memref::PrefetchOp>(op)) {
     result.onBuffers.push_back({EffectKind::Read, prefetch.getMemref()});
     return result;

@@ -7,6 +7,9 @@
 
 namespace tenure {
 
+/// The runtime function that threaded loops ask for the number of workers.
+constexpr llvm::StringLiteral workerCountName = "tenureWorkerCount";
+
 enum class EffectKind { Read, Write, Allocate, Free };
 
 struct BufferEffect {
@@ -27,8 +30,8 @@ struct OpEffects {
   bool isNone() const { return onBuffers.empty() && !observable; }
 };
 
-/// The effects of `op` itself, without those of the ops in its regions. Calls
-/// and async ops are unknown.
+/// The effects of `op` itself, without those of the ops in its regions. Async
+/// ops are unknown, and so are calls of anything but `workerCountName`.
 OpEffects getOwnEffects(mlir::Operation *op);
 
 inline bool isBuffer(mlir::Value value) {

@@ -36,7 +36,7 @@ func.func private @tenureCreateHold(!p, i64) -> !p
 func.func private @tenureGetGlobalHold() -> !p
 func.func private @tenureGetAttachedHold(!p) -> !p
 func.func private @tenureDisown(!p, i64) -> i1
-func.func private @tenureGiveAway(!llvm.ptr) -> i1
+func.func private @tenureGiveAway(!p) -> i1
 func.func private @tenureSetSlot(!p, i64, !p)
 func.func private @tenureGetSlot(!p, i64) -> !p
 

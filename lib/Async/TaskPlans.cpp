@@ -123,7 +123,7 @@ class Planner {
 public:
   explicit Planner(ModuleOp module) : symbols(module) {
     // Threaded loops call this function of the runtime.
-    if (Operation *workerCount = symbols.lookup("tenureWorkerCount"))
+    if (Operation *workerCount = symbols.lookup(workerCountName))
       summaries[workerCount] = {0, Cost(1)};
     const CallGraph graph(module);
     for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {

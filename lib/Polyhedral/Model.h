@@ -134,6 +134,8 @@ struct Loop {
   /// Trips run in tiles of `copies` vectors of `lanes` each.
   int lanes = 1, copies = 1;
   bool isThreaded = false;
+  /// Elements that each trip fetches for other loops; no rewrite updates them.
+  SmallVector<Access, 0> prefetches;
 
   Expr getExtent() const { return upper - lower; }
   bool hasInnerLoop() const;

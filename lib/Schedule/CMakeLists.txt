@@ -9,7 +9,9 @@ tenure_library(Schedule PASSES
     Kernel.cpp
     Legality.cpp
     Pack.cpp
+    Prefetch.cpp
     Promote.cpp
+    Runs.cpp
     Schedule.cpp
     Search.cpp
     Shuffles.cpp

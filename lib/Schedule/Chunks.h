@@ -3,13 +3,11 @@
 #ifndef TENURE_SCHEDULE_CHUNKS_H
 #define TENURE_SCHEDULE_CHUNKS_H
 
+#include "Analysis/Effects.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace tenure {
-
-/// The function of the runtime that threaded loops call.
-constexpr llvm::StringLiteral workerCountName = "tenureWorkerCount";
 
 /// A chunk should take this long, to be worth handing to another thread.
 constexpr double cyclesPerChunk = 50000;

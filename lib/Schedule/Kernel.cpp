@@ -4,6 +4,7 @@
 #include "Schedule/Legality.h"
 #include "Schedule/Pack.h"
 #include "Schedule/Promote.h"
+#include "Schedule/Runs.h"
 
 namespace tenure::nest {
 
@@ -75,12 +76,17 @@ KernelPlanner::KernelPlanner(Model &model, const SchedulePassOptions &target,
       sites(getSites(root)) {
   // A declaration is about one trip of the loops outside, so it holds for the
   // band only if those are free too.
-  for (const Loop *loop : band)
-    ((loop->isDeclaredParallel && serial.empty()) ||
-             isFree(model, sites, loop->var)
-         ? free
-         : serial)
-        .push_back(loop);
+  for (const Loop *loop : band) {
+    // A loop of one trip has no conflicts, yet gives no lane or row its own
+    // target.
+    bool movesEveryWrite = llvm::all_of(sites, [&](const Site &site) {
+      return !site.isWrite || site.variesWith(model.space, loop->var);
+    });
+    bool isIndependent =
+        movesEveryWrite && ((loop->isDeclaredParallel && serial.empty()) ||
+                            isFree(model, sites, loop->var));
+    (isIndependent ? free : serial).push_back(loop);
+  }
   unsigned widest = 8;
   forEachStatement(root, [&](const Statement &statement) {
     steps += statement.steps.size();
@@ -279,6 +285,11 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
       if (cycles < least)
         least = cycles, chosen = {height, width};
     }
+  // Neighbouring vectors of a stencil share their loads.
+  if (!rows && !hasInnerLoop && target.vectorBits >= lineVectorBits &&
+      columnTrips >= 4 * lanes && 2 * steps <= maxTileSteps &&
+      isStencil(model, columns))
+    chosen.second = std::max(chosen.second, 2);
   mark(chosen.first, chosen.second);
   // One trip of a long computation fills the core's window, so it would wait
   // for each result. Vectors of twice the width are split into interleaved

@@ -31,8 +31,7 @@ static bool canEmit(const Model &model, const Statement &statement,
   }
   Variation target =
       tile.getVariation(model.space, statement.getTarget(), variations);
-  return (target.byRow || !tile.rowLoop ||
-          tile.locals.contains(statement.getTarget().array)) &&
+  return (target.byRow || !tile.rowLoop) &&
          (target.byColumn || !tile.columnLoop || isReduction);
 }
 

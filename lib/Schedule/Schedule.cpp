@@ -4,6 +4,7 @@
 #include "Polyhedral/Read.h"
 #include "Schedule/Chunks.h"
 #include "Schedule/DeclaredLoops.h"
+#include "Schedule/Prefetch.h"
 #include "Schedule/Search.h"
 #include "Schedule/Threads.h"
 #include "Schedule/TileEmitter.h"
@@ -71,6 +72,8 @@ static bool isPlainCopy(const Node &node) {
 static double planBlock(Model &model, const SchedulePassOptions &target) {
   splitVersions(model, Overwrites::OfScalars);
   inlineProducers(model, isNeedlessScalar);
+
+  alignWindows(model);
   double cycles = 0;
   for (Node &node : std::exchange(model.nodes, {})) {
     if (!node.asLoop() || isPlainCopy(node)) {
@@ -89,6 +92,8 @@ static void emitBlock(Model &model, const SchedulePassOptions &target) {
   for (Node &node : model.nodes) {
     if (target.threads != 1 && !node.origin)
       markThreads(model, target, node);
+    if (!node.origin)
+      sharePrefetches(model, target, node);
     reportTiles(node);
   }
   // Scratch is our own, so it is freed here even if the program frees nothing.

@@ -5,6 +5,7 @@
 #include "Schedule/Distribute.h"
 #include "Schedule/Guards.h"
 #include "Schedule/Promote.h"
+#include "Schedule/Runs.h"
 #include "Schedule/Skew.h"
 
 namespace tenure::nest {
@@ -162,6 +163,8 @@ Plan findBestPlan(Model &model, const SchedulePassOptions &target,
   for (Node &node : nodes) {
     skewTimeSteps(model, target, node);
     coalesceShortLoops(model, node);
+    if (target.vectorBits >= lineVectorBits)
+      unrollWindows(model, node);
   }
   splitAtGuards(model, nodes);
   return Search(model, target).planAll({std::move(nodes)});

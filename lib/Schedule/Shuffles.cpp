@@ -62,28 +62,33 @@ Value foldLanes(ImplicitLocOpBuilder &builder, Value vector,
   return vector::ExtractOp::create(builder, vector, 0);
 }
 
-Value loadStrided(ImplicitLocOpBuilder &builder, VectorType type, Value memref,
-                  SmallVector<Value> subscripts, int64_t stride) {
-  int size = type.getNumElements();
-  int64_t span = (size - 1) * std::abs(stride) + 1;
-  auto getOffset = [&](int lane) {
-    return stride > 0 ? lane * stride : span - 1 + lane * stride;
-  };
-  Value result, first = subscripts.back();
-  for (int64_t covered = 0; covered < span; covered += size) {
-    int64_t start = std::min(covered, span - size);
-    subscripts.back() = builder.createOrFold<arith::AddIOp>(
-        first, arith::ConstantIndexOp::create(builder, start));
-    Value part = vector::LoadOp::create(builder, type, memref, subscripts);
-    result = shuffle(builder, result ? result : part, part, size,
-                     [&](int lane) -> int64_t {
-                       int64_t offset = getOffset(lane);
-                       return offset < covered        ? lane
-                              : offset < start + size ? size + offset - start
-                                                      : -1;
-                     });
+Value pickLanes(ImplicitLocOpBuilder &builder, int lanes, int64_t first,
+                int64_t end, int64_t start, int64_t stride,
+                function_ref<Value(int64_t)> load) {
+  if (stride == 1 && start == end - lanes)
+    return load(start);
+  Value result;
+  SmallVector<int64_t> picks(lanes, -1);
+  for (int64_t covered = first; covered < end; covered += lanes) {
+    int64_t offset = std::min(covered, end - lanes);
+    bool isNeeded = false;
+    for (int lane = 0; lane < lanes; ++lane)
+      if (int64_t element = start + lane * stride;
+          element >= covered && element < offset + lanes) {
+        picks[lane] = element - offset + (result ? lanes : 0);
+        isNeeded = true;
+      }
+    if (!isNeeded)
+      continue;
+    if (!result) {
+      result = load(offset);
+      continue;
+    }
+    result = vector::ShuffleOp::create(builder, result, load(offset), picks);
+    for (auto [lane, pick] : llvm::enumerate(picks))
+      pick = pick < 0 ? pick : int64_t(lane);
   }
-  return result;
+  return builder.createOrFold<vector::ShuffleOp>(result, result, picks);
 }
 
 void storeLeadingLanes(ImplicitLocOpBuilder &builder, Value vector, Value count,

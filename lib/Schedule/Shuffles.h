@@ -14,12 +14,11 @@ mlir::Value
 foldLanes(mlir::ImplicitLocOpBuilder &builder, mlir::Value vector,
           llvm::function_ref<mlir::Value(mlir::Value, mlir::Value)> combine);
 
-/// Loads lanes that are `stride` elements apart, of which the lowest in memory
-/// is at `subscripts`. Touches nothing before that or after the highest.
-mlir::Value loadStrided(mlir::ImplicitLocOpBuilder &builder,
-                        mlir::VectorType type, mlir::Value memref,
-                        llvm::SmallVector<mlir::Value> subscripts,
-                        int64_t stride);
+/// The elements `start`, `start + stride`... of the memory from `first` up to
+/// `end`, of which `load` gives the vector at an offset.
+mlir::Value pickLanes(mlir::ImplicitLocOpBuilder &builder, int lanes,
+                      int64_t first, int64_t end, int64_t start, int64_t stride,
+                      llvm::function_ref<mlir::Value(int64_t)> load);
 
 /// Stores the first `count` lanes of `vector`, which are not all, in pieces
 /// whose sizes are the bits of `count`. A masked store can be far slower.

@@ -5,13 +5,16 @@
 
 namespace tenure::nest {
 
-static constexpr int64_t maxLag = 8, maxSteps = 16;
+static constexpr int64_t maxLag = 8, maxSteps = 16, maxGroups = 4;
 
 namespace {
 struct SkewPlan {
   /// Rows that each step stays behind the one before.
   int64_t lag;
   int64_t stepsPerSweep;
+  int64_t rowsPerBlock;
+  /// Groups of steps that can run on different threads.
+  int64_t groups;
 };
 } // namespace
 
@@ -53,14 +56,19 @@ planSkew(Model &model, const SchedulePassOptions &target, const Node &node) {
     bytes += footprint;
   for (ArrayId local : time.locals)
     bytesPerStep += estimateBytes(model, local);
-  bytesPerStep += lag * bytes / estimateTrips(space, *sweep);
+  double rowBytes = bytes / estimateTrips(space, *sweep);
+  bytesPerStep += lag * rowBytes;
   // Rows too large for the second-level cache still gain from the third.
   double steps = estimateTrips(space, time),
          most = std::clamp<double>(target.l2Bytes / 2.0 / bytesPerStep, 4,
                                    maxSteps);
   if (bytes <= target.l2Bytes || steps < 2)
     return std::nullopt;
-  return SkewPlan{lag, int64_t(std::ceil(steps / std::ceil(steps / most)))};
+  auto perSweep = int64_t(std::ceil(steps / std::ceil(steps / most)));
+  double rows = std::clamp<double>(target.l2Bytes / 4.0 / rowBytes, 2, 32);
+  return SkewPlan{lag, perSweep, int64_t(rows),
+                  std::min<int64_t>(target.threads ? target.threads : maxGroups,
+                                    (perSweep + 1) / 2)};
 }
 
 static void applySkew(Model &model, Node &node, SkewPlan plan) {
@@ -73,19 +81,33 @@ static void applySkew(Model &model, Node &node, SkewPlan plan) {
     blocks.locals.push_back(expandArray(
         model, stepNode, local, Expr::of(step.var), plan.stepsPerSweep));
 
-  Node rowNode = std::move(step.body[0]);
-  Loop &row = *rowNode.asLoop();
-  Loop front =
-      createLoop(model.space, row.lower,
-                 row.upper + plan.lag * (plan.stepsPerSweep - 1), row.location);
-  Expr position = Expr::of(front.var) - Expr::of(step.var) * plan.lag;
-  substitute(model, rowNode, row.var, position);
-  for (Node &child : row.body)
-    child.guards.append({position - row.lower, row.upper - position - 1});
-  step.body = std::move(row.body);
-  step.locals = std::move(row.locals);
-  front.body.push_back(std::move(stepNode));
-  blocks.body[0] = {std::move(front)};
+  // A step runs one block of rows, behind where the step before has got to.
+  Space &space = model.space;
+  Loop &row = *step.body[0].asLoop();
+  Expr blockCount = space.ceilDiv(
+      row.getExtent() + plan.lag * (plan.stepsPerSweep - 1), plan.rowsPerBlock);
+  Loop waves =
+      createLoop(space, 0, blockCount + (plan.groups - 1), row.location);
+  Loop groups = createLoop(space, 0, plan.groups, step.location);
+  Expr group = plan.groups > 1 ? Expr::of(groups.var) : 0;
+  Expr first = row.lower + (Expr::of(waves.var) - group) * plan.rowsPerBlock -
+               Expr::of(step.var) * plan.lag;
+  row.lower = space.max(row.lower, first);
+  row.upper = space.min(row.upper, first + plan.rowsPerBlock);
+  row.warmUp = 0;
+  // No step needs a later block than its own, so a group of steps can run
+  // beside the group before it if that is a block ahead.
+  if (plan.groups > 1) {
+    step.lower = space.floorDiv(group * plan.stepsPerSweep, plan.groups);
+    step.upper =
+        space.min(step.upper, space.floorDiv((group + 1) * plan.stepsPerSweep,
+                                             plan.groups));
+    groups.isDeclaredParallel = true;
+    groups.body.push_back(std::move(stepNode));
+    stepNode = {std::move(groups)};
+  }
+  waves.body.push_back(std::move(stepNode));
+  blocks.body[0] = {std::move(waves)};
 }
 
 void skewTimeSteps(Model &model, const SchedulePassOptions &target,

@@ -68,6 +68,13 @@ static bool hasStaticWork(const Space &space, const Node &root) {
   return isStatic;
 }
 
+/// A chunk cannot hand on a value, even if only one trip computes it.
+static bool setsOuterRegister(const Model &model, const Node &node) {
+  return llvm::any_of(getSites(node), [&](const Site &site) {
+    return site.isWrite && model.arrays[site.access->array].isRegister();
+  });
+}
+
 /// Returns the tiles of the loop that it marks, or 0.
 static double mark(Model &model, const SchedulePassOptions &target, Node &node,
                    const Loop *parent, double toBeat) {
@@ -77,9 +84,9 @@ static double mark(Model &model, const SchedulePassOptions &target, Node &node,
     return 0;
   double tiles = getTiles(model.space, *loop);
   bool isTiled = loop->lanes * loop->copies > 1;
-  bool canSplit =
-      tiles > toBeat && (loop->warmUp ? canRestart(model, node, parent)
-                                      : isParallel(model, node));
+  bool canSplit = tiles > toBeat && !setsOuterRegister(model, node) &&
+                  (loop->warmUp ? canRestart(model, node, parent)
+                                : isParallel(model, node));
   if (!canSplit && !isTiled) {
     // Starting threads for every row of a window would cost more than it gives.
     double most = 0;

@@ -65,7 +65,7 @@ bool Tile::readsAcross(const Model &model, const Access &access) const {
 }
 
 int64_t Tile::getShortStride(const Model &model, const Access &access) const {
-  constexpr int64_t longest = 4;
+  int64_t longest = std::max(4, lanes / 2);
   int64_t stride = access.isAffine()
                        ? getStride(model, access, columnLoop->var).value_or(0)
                        : 0;
@@ -84,6 +84,12 @@ bool isVectorElement(Type type) {
                                                type.getIntOrFloatBitWidth()));
 }
 
+bool crossesRows(const Space &space, const Access &access, VarId var) {
+  return llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) {
+    return space.dependsOn(expr, var);
+  });
+}
+
 std::optional<int64_t> getStride(const Model &model, const Access &access,
                                  VarId var) {
   const Space &space = model.space;
@@ -95,7 +101,7 @@ std::optional<int64_t> getStride(const Model &model, const Access &access,
       (array.buffer &&
        !cast<MemRefType>(array.buffer.getType()).isLastDimUnitStride()))
     return std::nullopt;
-  if (llvm::none_of(llvm::drop_end(access.subscripts), varies))
+  if (!crossesRows(space, access, var))
     return space.getSlope(access.subscripts.back(), var);
   if (array.buffer &&
       !cast<MemRefType>(array.buffer.getType()).getLayout().isIdentity())

@@ -62,6 +62,9 @@ struct Tile {
   bool isReduction(const Model &model, const Statement &statement) const;
 };
 
+/// Whether `var` moves `access` along any dimension but the last.
+bool crossesRows(const Space &space, const Access &access, VarId var);
+
 /// The elements from one trip's access to the next's, if a vector could span
 /// them.
 std::optional<int64_t> getStride(const Model &model, const Access &access,

@@ -89,6 +89,9 @@ void TileEmitter::emitTile(const Loop &loop, int count, const Expr &used) {
       lastMask =
           vector::CreateMaskOp::create(builder, type, indices.emit(used));
   }
+  if (!lastMask)
+    for (const Access &access : loop.prefetches)
+      emitPrefetches(access);
   emitBody(loop);
 }
 

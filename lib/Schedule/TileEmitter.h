@@ -2,7 +2,7 @@
 #define TENURE_SCHEDULE_TILEEMITTER_H
 
 #include "Polyhedral/Emitter.h"
-#include "Schedule/Tile.h"
+#include "Schedule/Runs.h"
 #include "tenure/Schedule/Passes.h"
 
 namespace tenure::nest {
@@ -44,9 +44,12 @@ private:
   mlir::Value getValue(Progress &progress, int position, Place place);
   mlir::Value emitIndex(const Expr &index, Place place);
   mlir::Value emitLoad(Progress &progress, const Step &step, Place place);
+  mlir::Value emitFromRun(Progress &progress, const Step &step, Place place,
+                          int64_t stride, Run run);
   mlir::Value emitGather(Progress &progress, const Step &step, Place place);
   void prefetchAhead(const Access &access, mlir::Value memref,
-                     SmallVector<mlir::Value> subscripts);
+                     SmallVector<mlir::Value> subscripts, bool isWrite = false);
+  void emitPrefetches(const Access &access);
   void emitStore(Progress &progress, mlir::Value value, Place place);
   mlir::Value compute(const Step &step, SmallVector<mlir::Value> operands);
   SmallVector<mlir::Value> emitSubscripts(Progress &progress,

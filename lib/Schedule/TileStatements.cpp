@@ -1,5 +1,6 @@
 // The part of TileEmitter that writes one statement for a whole tile.
 
+#include "Schedule/Runs.h"
 #include "Schedule/Shuffles.h"
 #include "Schedule/Threads.h"
 #include "Schedule/TileEmitter.h"
@@ -82,10 +83,7 @@ TileEmitter::emitVectorAddress(Progress &progress, const Access &access,
                                Place place, VarId along, const Expr &lane) {
   Value memref = getStorage(access.array);
   bool isPanel = tile.locals.lookup(access.array).byColumn;
-  if (!isPanel &&
-      llvm::any_of(llvm::drop_end(access.subscripts), [&](const Expr &expr) {
-        return model.space.dependsOn(expr, along);
-      })) {
+  if (!isPanel && crossesRows(model.space, access, along)) {
     ReassociationIndices all =
         llvm::to_vector<2>(llvm::seq<int64_t>(access.subscripts.size()));
     return {
@@ -133,17 +131,38 @@ Value TileEmitter::emitIndex(const Expr &index, Place place) {
   return vector::FromElementsOp::create(builder, type, lanes);
 }
 
+/// Reads all that the run of `step` needs in this row of the tile, in whole
+/// vectors and without touching anything outside it, and picks out the lanes.
+Value TileEmitter::emitFromRun(Progress &progress, const Step &step,
+                               Place place, int64_t stride, Run run) {
+  auto type = VectorType::get(tile.lanes, step.type);
+  int64_t reach = ((tile.columns - bool(lastMask)) * tile.lanes - 1) * stride;
+  int64_t first = run.low + std::min<int64_t>(reach, 0),
+          end = run.high + std::max<int64_t>(reach, 0) + 1;
+  auto load = [&](int64_t offset) {
+    // What is known of memory, by the last subscript counted on beyond its row.
+    Access start = step.access;
+    start.subscripts.back() = start.subscripts.back() + offset;
+    LoadKey key = getLoadKey(start, {place.row, 0});
+    key.second.push_back(tile.lanes);
+    Value &vector = loaded[key];
+    if (!vector) {
+      auto [memref, subscripts] = emitVectorAddress(
+          progress, start, {place.row, 0}, tile.columnLoop->var);
+      vector = vector::LoadOp::create(builder, type, memref, subscripts);
+      if (stride == 1 && (offset - first) % tile.lanes == 0)
+        prefetchAhead(start, memref, subscripts);
+    }
+    return vector;
+  };
+  return pickLanes(builder, tile.lanes, first, end,
+                   place.column * tile.lanes * stride, stride, load);
+}
+
 Value TileEmitter::emitGather(Progress &progress, const Step &step,
                               Place place) {
   const Access &access = step.access;
   auto type = VectorType::get(tile.lanes, step.type);
-  if (int64_t stride = tile.getShortStride(model, access);
-      stride && !getMask(place, access)) {
-    int lowest = stride > 0 ? 0 : tile.lanes - 1;
-    auto [memref, subscripts] = emitVectorAddress(progress, access, place,
-                                                  tile.columnLoop->var, lowest);
-    return loadStrided(builder, type, memref, subscripts, stride);
-  }
   SmallVector<Value> parts;
   if (!tile.readsAcross(model, access)) {
     for (int lane = 0; lane < tile.lanes; ++lane)
@@ -164,19 +183,40 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
   return parts[place.row - corner.row];
 }
 
-/// A tile of many rows is more streams than the hardware follows by itself.
+/// A tile of many rows is more streams than the hardware follows by itself, and
+/// a stencil has so many loads for each new line that few misses overlap.
 void TileEmitter::prefetchAhead(const Access &access, Value memref,
-                                SmallVector<Value> subscripts) {
-  constexpr int64_t manyRows = 4, distance = 512;
-  if (tile.rows < manyRows || tile.columnLoop->hasInnerLoop() ||
-      !access.isAffine() || !tile.getVariation(model.space, access, {}).byRow ||
+                                SmallVector<Value> subscripts, bool isWrite) {
+  constexpr int manyRows = 4;
+  if (tile.columnLoop->hasInnerLoop() || !access.isAffine() ||
       estimateBytes(model, access.array) <= target.l2Bytes)
     return;
+  bool isTall = tile.rows >= manyRows && !isWrite &&
+                tile.getVariation(model.space, access, {}).byRow;
+  if (!isTall && (tile.rows > 1 || !isStencil(model, *tile.columnLoop)))
+    return;
+  int64_t distance = isTall ? 512 : 2048;
   Value ahead =
       indices.emit(distance / model.arrays[access.array].getElementBytes());
   subscripts.back() = arith::AddIOp::create(builder, subscripts.back(), ahead);
   memref::PrefetchOp::create(builder, memref, subscripts, /*isWrite=*/false,
-                             /*localityHint=*/3, /*isDataCache=*/true);
+                             /*localityHint=*/3,
+                             /*isDataCache=*/true);
+}
+
+void TileEmitter::emitPrefetches(const Access &access) {
+  constexpr unsigned intoSecondLevel = 2;
+  for (int row : llvm::seq(tile.rows))
+    for (int column : llvm::seq(tile.columns))
+      memref::PrefetchOp::create(
+          builder, getStorage(access.array),
+          llvm::map_to_vector(access.subscripts,
+                              [&](const Expr &subscript) {
+                                return indices.emit(
+                                    moveTo(subscript, {row, column}));
+                              }),
+          /*isWrite=*/false, intoSecondLevel,
+          /*isDataCache=*/true);
 }
 
 Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
@@ -191,7 +231,15 @@ Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
 
   Value value;
   Walk walk = tile.getColumnWalk(model, access, progress.variations);
-  if (walk == Walk::Still) {
+  int64_t stride = walk == Walk::Still || getMask(place, access) ||
+                           tile.locals.lookup(access.array).byColumn
+                       ? 0
+                       : tile.getShortStride(model, access);
+  Run run = stride ? findRun(model, tile, progress.statement, access) : Run();
+  if (stride &&
+      (stride != 1 || (run.size > 1 && target.vectorBits >= lineVectorBits))) {
+    value = emitFromRun(progress, step, place, stride, run);
+  } else if (walk == Walk::Still) {
     value = memref::LoadOp::create(builder, getStorage(access.array),
                                    emitSubscripts(progress, access, place));
   } else if (walk == Walk::Scattered) {
@@ -260,9 +308,10 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
     auto [memref, subscripts] =
         emitVectorAddress(progress, access, place, tile.columnLoop->var);
     Value mask = getMask(place, access);
-    if (!mask)
+    if (!mask) {
+      prefetchAhead(access, memref, subscripts, /*isWrite=*/true);
       vector::StoreOp::create(builder, value, memref, subscripts);
-    else if (target.vectorBits < maskRegisterBits)
+    } else if (target.vectorBits < maskRegisterBits)
       storeLeadingLanes(builder, value, indices.emit(lastLanes), memref,
                         subscripts);
     else
