@@ -89,6 +89,15 @@ MergePlan planMerge(FusionContext &context, const Node &first,
       if (a.isWrite && a.access->array == b.access->array)
         findScales(model.space, a, first.asLoop()->var, b, second.asLoop()->var,
                    plan);
+  // Such a loop would come out of its own blocks unchanged, again and again.
+  auto isOneBlock = [&](const Node &node, int64_t factor) {
+    return factor > 1 &&
+           getMostTrips(model.space, *node.asLoop()).value_or(factor + 1) <=
+               factor;
+  };
+  if (isOneBlock(first, plan.firstScale) ||
+      isOneBlock(second, plan.secondScale))
+    return {"one trip of one loop would take all trips of the other"};
   std::optional<Node> scaled[2];
   auto getScaled = [&](const Node &node, int64_t factor, int side) -> auto & {
     if (factor > 1)
