@@ -59,15 +59,26 @@ static bool failsItsCaller(const Function &function) {
 }
 
 /// A function that passes buffers to or from a marked one is marked too.
-static void markWithCallers(SetVector<const Function *> &marked) {
+static void markWithPartners(const Program &program,
+                             SetVector<const Function *> &marked) {
+  DenseMap<const Function *, SmallVector<const Callee *>> calleesOf;
+  auto passesBuffers = [](Callee::Call call) {
+    return llvm::any_of(call.op->getOperandTypes(), carriesBuffer) ||
+           llvm::any_of(call.op->getResultTypes(), carriesBuffer);
+  };
+  for (const Callee &callee : program.callees)
+    for (Callee::Call call :
+         llvm::make_filter_range(callee.calls, passesBuffers))
+      calleesOf[call.caller].push_back(&callee);
   for (size_t next = 0; next < marked.size(); ++next) {
     const Function &function = *marked[next];
     function.op->setDiscardableAttr(settledAttrName,
                                     UnitAttr::get(function.op->getContext()));
-    for (Callee::Call call : function.callee->calls)
-      if (llvm::any_of(call.op->getOperandTypes(), carriesBuffer) ||
-          llvm::any_of(call.op->getResultTypes(), carriesBuffer))
-        marked.insert(call.caller);
+    for (Callee::Call call :
+         llvm::make_filter_range(function.callee->calls, passesBuffers))
+      marked.insert(call.caller);
+    for (const Callee *callee : calleesOf.lookup(&function))
+      marked.insert_range(callee->functions);
   }
 }
 
@@ -104,7 +115,7 @@ struct DeallocPass : impl::DeallocPassBase<DeallocPass> {
         signalPassFailure();
       plan.reset();
     }
-    markWithCallers(marked);
+    markWithPartners(program, marked);
     program.keepNeededWrappers();
     widener.finish();
     widenFunctionValues(module, program, sharing);

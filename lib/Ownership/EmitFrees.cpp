@@ -303,8 +303,12 @@ private:
   void free(RootId id, const Flags &flags) {
     Value buffer = flow.roots[id].value;
     for (auto [allocator, flag] : flags) {
-      // A custom free may not declare its effect.
-      emission.needsMark |= flag.value || allocator != 0;
+      // A custom free may not declare its effect. Nor could a second run tell
+      // which buffers have moved into a merge or out of an async value.
+      emission.needsMark |=
+          flag.value || allocator != 0 ||
+          llvm::is_contained({Root::Kind::Merged, Root::Kind::Received},
+                             flow.roots[id].kind);
       builder.when(flag, [&] {
         emission.allocators.buildFree(
             builder, allocator,

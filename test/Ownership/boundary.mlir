@@ -41,7 +41,7 @@ func.func @column(%m: memref<3xi32, strided<[4], offset: 2>>) -> memref<3xi32, s
 // CHECK-SAME: llvm.emit_c_interface
 // CHECK: call @same_body
 // CHECK: memref.copy
-// CHECK: func private @same_body(%arg0: memref<f32>) -> memref<f32> {
+// CHECK: func private @same_body(%arg0: memref<f32>) -> memref<f32>
 func.func @same(%m: memref<f32>) -> memref<f32> attributes {llvm.emit_c_interface} {
   return %m : memref<f32>
 }

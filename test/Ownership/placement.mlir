@@ -1,7 +1,7 @@
 // Where ownership is static, each path has one plain free, right after the last
 // use, and there is no flag.
 // RUN: %dealloc %s | FileCheck %s --implicit-check-not=memref.dealloc \
-// RUN:   --implicit-check-not=tenure. --implicit-check-not=arith.cmpi
+// RUN:   --implicit-check-not=tenure.hold --implicit-check-not=arith.cmpi
 
 // CHECK-LABEL: func @through_views
 // CHECK-NEXT: %[[UNUSED:.*]] = memref.alloc

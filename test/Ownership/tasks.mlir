@@ -156,3 +156,19 @@ async.func private @freed_in_loop(%n: index) -> !async.token {
   }
   return
 }
+
+// A wait on one branch proves nothing on the other.
+// CHECK-LABEL: func @wait_on_one_branch
+// CHECK: tenure.hold of
+// CHECK: async.await
+func.func @wait_on_one_branch(%waits: i1) {
+  %m = memref.alloc() : memref<f32>
+  %task = async.execute {
+    "use"(%m) : (memref<f32>) -> ()
+    async.yield
+  }
+  scf.if %waits {
+    async.await %task : !async.token
+  }
+  return
+}
