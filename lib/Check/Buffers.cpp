@@ -135,18 +135,28 @@ void Interpreter::checkFate(const Cell &cell, const State &state) {
   if (cell.owner != Owner::Heap ||
       (isCounted ? cell.count <= 0 : cell.end != nullptr))
     return findings.pass(site);
-  bool isSuspicion = cell.isHidden && !isCounted;
-  findings.fail(site, state,
-                {cell.origin.getLoc(),
-                 isSuspicion ? "cannot show that this buffer is freed"
-                 : isCounted
-                     ? "leak: a reference to this handle is never dropped"
-                     : "leak: this buffer is never freed",
-                 {},
-                 isSuspicion});
+  bool isSuspicion = isCounted ? cell.isListed : cell.isHidden;
+  findings.fail(
+      site, state,
+      {cell.origin.getLoc(),
+       isSuspicion ? (isCounted ? "cannot show that this handle is released"
+                                : "cannot show that this buffer is freed")
+       : isCounted ? "leak: a reference to this handle is never dropped"
+                   : "leak: this buffer is never freed",
+       {},
+       isSuspicion});
+}
+
+/// Whether `buffer` is one condition on the stack, of which we see every use.
+static bool isFlagCell(Value buffer, Fact fact, State &state) {
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  return type && type.getRank() == 0 && type.getElementType().isInteger(1) &&
+         fact.kind == Fact::Buffer && !fact.flags &&
+         state[fact].owner == Owner::Stack && !state[fact].isHidden;
 }
 
 void Interpreter::runPlainOp(Operation *op, State &state) {
+  Fact loaded;
   OpEffects effects = getOwnEffects(op);
   auto has = [&](EffectKind kind, Value buffer) {
     return llvm::any_of(effects.onBuffers, [&](BufferEffect effect) {
@@ -162,6 +172,13 @@ void Interpreter::runPlainOp(Operation *op, State &state) {
     } else if (writes || has(EffectKind::Read, use.get())) {
       checkAlive(use, state);
       access(use, writes, state);
+      bool isFlag = isFlagCell(use.get(), fact, state);
+      if (writes && fact.kind == Fact::Buffer)
+        state[fact].payload = isFlag && isa<memref::StoreOp>(op)
+                                  ? get(op->getOperand(0), state)
+                                  : Fact();
+      else if (isFlag && isa<memref::LoadOp>(op))
+        loaded = state[fact].payload;
     } else if (fact.hasCell() && !isa<linalg::LinalgOp, arith::CmpIOp>(op)) {
       if (effects.unknown)
         checkAlive(use, state, /*isSuspicion=*/true);
@@ -169,14 +186,16 @@ void Interpreter::runPlainOp(Operation *op, State &state) {
     }
   }
   for (Value result : op->getResults()) {
-    Fact fact = makeUnknown(result, state);
+    Fact fact =
+        loaded.kind == Fact::Nothing ? makeUnknown(result, state) : loaded;
     if (fact.kind == Fact::Buffer &&
         (has(EffectKind::Allocate, result) || isa<memref::ReallocOp>(op)))
       state[fact] = {
           .origin = result,
           .owner = isa<memref::AllocaOp>(op) ? Owner::Stack : Owner::Heap,
           .isHidden = op->hasAttr(
-              bufferization::BufferizationDialect::kManualDeallocation)};
+              bufferization::BufferizationDialect::kManualDeallocation),
+          .count = isRecursing && isa<memref::AllocaOp>(op)};
     set(result, fact, state);
   }
 }

@@ -1,5 +1,6 @@
 #include "Analysis/Effects.h"
 #include "Check/Interpreter.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -15,14 +16,34 @@ static bool isCoroutine(FunctionOpInterface function) {
 }
 
 States Interpreter::runFunction(FunctionOpInterface function, State start) {
-  running.insert(function);
+  bool isOutermost = running.insert(function).second;
   States states = runRegion(function.getFunctionBody(), std::move(start));
-  running.erase(function);
+  if (isOutermost)
+    running.erase(function);
   for (State &state : states)
     for (Cell &cell : state.cells)
       if (cell.owner == Owner::Stack && !cell.end &&
+          cell.count == isRecursing &&
           function->isAncestor(cell.origin.getDefiningOp()))
         cell.end = function;
+  return states;
+}
+
+/// Runs a function that is running already. The values of the calls that wait
+/// are put aside under numbers that no value has.
+States Interpreter::runAgain(FunctionOpInterface function, State start) {
+  constexpr unsigned aside = 1U << 31;
+  auto renumber = [](State &state) {
+    for (auto [number, fact] : std::exchange(state.facts, {}))
+      state.facts[number ^ aside] = fact;
+  };
+  llvm::SaveAndRestore recursing(isRecursing, true);
+  renumber(start);
+  States states = runFunction(function, std::move(start));
+  for (State &state : states) {
+    state.facts.erase(state.facts.begin(), state.facts.lower_bound(aside));
+    renumber(state);
+  }
   return states;
 }
 
@@ -55,21 +76,28 @@ void Interpreter::skipCall(Operation *call, FunctionOpInterface callee,
 States Interpreter::runCall(CallOpInterface call, State state) {
   auto callee = dyn_cast_if_present<FunctionOpInterface>(
       call.resolveCallableInTable(&symbols));
+  if (auto value = dyn_cast<Value>(call.getCallableForCallee()))
+    if (Fact target = get(value, state); target.kind == Fact::Function)
+      callee = dyn_cast<FunctionOpInterface>(functionValues[target.number]);
   auto isTracked = [](Value value) {
     return isBuffer(value) || isHandle(value) || value.getType().isInteger(1);
   };
   bool matters = llvm::any_of(call->getOperands(), isTracked) ||
                  llvm::any_of(call->getResults(), isTracked);
   if (!callee || callee.isExternal() || !matters || isCoroutine(callee) ||
-      running.contains(callee) || running.size() > maxCallDepth ||
-      budget < reserve) {
+      running.size() > maxCallDepth || budget < reserve) {
     skipCall(call, callee, state);
     return {std::move(state)};
   }
+  // Of a recursion, the paths that end one level down are followed.
+  bool isAgain = running.contains(callee);
+  if (isAgain && isRecursing)
+    return {};
   called.insert(callee);
   auto body = [&](State path) {
     pass(call.getArgOperands(), path);
-    return runFunction(callee, std::move(path));
+    return isAgain ? runAgain(callee, std::move(path))
+                   : runFunction(callee, std::move(path));
   };
   return isa<async::CallOp>(call) ? runTask(call, std::move(state), body)
                                   : body(std::move(state));

@@ -15,13 +15,23 @@ struct CheckPass : impl::CheckPassBase<CheckPass> {
     SmallVector<FunctionOpInterface> functions;
     llvm::DenseSet<Operation *> callees;
     SymbolTableCollection symbols;
-    bool countsReferences = false;
+    bool countsReferences = false, sharesHandles = false;
     getOperation().walk([&](Operation *op) {
-      if (auto function = dyn_cast<FunctionOpInterface>(op);
-          function && !function.isExternal())
-        functions.push_back(function);
+      if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+        if (!function.isExternal())
+          functions.push_back(function);
+        sharesHandles |=
+            (function.isExternal() || function.isPublic()) &&
+            llvm::any_of(llvm::concat<const Type>(function.getArgumentTypes(),
+                                                  function.getResultTypes()),
+                         llvm::IsaPred<async::TokenType, async::ValueType,
+                                       async::GroupType>);
+      }
       if (auto call = dyn_cast<CallOpInterface>(op))
         callees.insert(call.resolveCallableInTable(&symbols));
+      if (auto constant = dyn_cast<func::ConstantOp>(op))
+        callees.insert(
+            symbols.lookupNearestSymbolFrom(op, constant.getValueAttr()));
       countsReferences |= op->hasAttr("tenure.counted") ||
                           isa<async::RuntimeAddRefOp, async::RuntimeDropRefOp,
                               AddRefOp, DropRefOp>(op);
@@ -30,7 +40,7 @@ struct CheckPass : impl::CheckPassBase<CheckPass> {
     // A function that is called is checked in the light of its calls if
     // possible.
     check::Findings findings;
-    check::Interpreter interpreter(findings, countsReferences);
+    check::Interpreter interpreter(findings, countsReferences, sharesHandles);
     for (FunctionOpInterface function : functions)
       if (!callees.contains(function))
         interpreter.check(function, /*followsAbi=*/function.isPublic());

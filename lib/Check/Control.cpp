@@ -93,9 +93,13 @@ void Interpreter::followEdges(Operation *terminator, State state,
   };
   if (auto branch = dyn_cast<cf::CondBranchOp>(terminator)) {
     Fact condition = get(branch.getCondition(), state);
-    return decide(
-        branch, condition, std::move(state),
-        [&](State path, bool taken) { follow(std::move(path), !taken); });
+    return decide(branch, condition, std::move(state),
+                  [&](State path, bool taken) {
+                    Operation *test = branch.getCondition().getDefiningOp();
+                    if (taken && test && test->hasAttr("tenure.propagates"))
+                      doubtEarlyExit(path);
+                    follow(std::move(path), !taken);
+                  });
   }
   // What follows a suspension is seen on the edge that resumes. Stock MLIR
   // shares the block of the last edge with completion, and never takes it.
@@ -103,6 +107,8 @@ void Interpreter::followEdges(Operation *terminator, State state,
     follow(state, 1);
     state.assume(suspend, "when the task is destroyed here",
                  Step::oneCondition);
+    if (suspend->getParentOp()->hasAttr("tenure.coroutine"))
+      doubtEarlyExit(state);
     if (!isa<async::CoroFreeOp>(suspend.getCleanupDest()->front()))
       follow(std::move(state), 2);
     return;
@@ -134,6 +140,8 @@ States Interpreter::runBranches(Region &region, State start) {
   llvm::SaveAndRestore inLoop(loopDepth, loopDepth + mayHaveCycle(region));
   auto forget = [&](State state, Block *target) {
     std::erase_if(state.facts, [&](const auto &entry) {
+      if (entry.first >= values.size())
+        return false;
       Value value = values[entry.first];
       return value.getParentRegion() == &region &&
              (!target || !deaths.isLiveInto(value, target));
@@ -367,7 +375,8 @@ void Interpreter::runOp(Operation *op, State state, States &results) {
 
   if (auto select = dyn_cast<arith::SelectOp>(op)) {
     Fact condition = get(select.getCondition(), state);
-    if (isBuffer(select) || isHandle(select) || select.getType().isInteger(1))
+    if (isBuffer(select) || isHandle(select) || select.getType().isInteger(1) ||
+        isa<FunctionType>(select.getType()))
       return decide(
           op, condition, std::move(state), [&](State path, bool taken) {
             set(select, get(op->getOperand(taken ? 1 : 2), path), path);
@@ -384,7 +393,7 @@ void Interpreter::runOp(Operation *op, State state, States &results) {
     });
   }
   if (!runScalarOp(op, state) && !runViewOp(op, state) &&
-      !runAsyncOp(op, state))
+      !runAsyncOp(op, state) && !runListOp(op, state))
     runPlainOp(op, state);
   results.push_back(std::move(state));
 }

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/UniqueVector.h"
 
 namespace tenure::check {
 
@@ -19,8 +20,10 @@ bool isHandle(mlir::Value value);
 class Interpreter {
 public:
   /// Unless `countsReferences`, the program leaves counts to a later pass.
-  Interpreter(Findings &findings, bool countsReferences)
-      : findings(findings), countsReferences(countsReferences) {}
+  /// Unless `sharesHandles`, no outside code can fail or cancel its tasks.
+  Interpreter(Findings &findings, bool countsReferences, bool sharesHandles)
+      : findings(findings), countsReferences(countsReferences),
+        sharesHandles(sharesHandles) {}
 
   /// With `followsAbi`, buffer arguments are borrowed and results are given
   /// away. Otherwise the function may have any contract with its callers.
@@ -67,6 +70,7 @@ private:
   // Calls.cpp.
   States runCall(mlir::CallOpInterface call, State state);
   States runFunction(mlir::FunctionOpInterface function, State state);
+  States runAgain(mlir::FunctionOpInterface function, State state);
   void skipCall(mlir::Operation *call, mlir::FunctionOpInterface callee,
                 State &state);
   std::optional<Fault> giveToCaller(mlir::Operation *function, Fact result,
@@ -86,18 +90,23 @@ private:
   States runTask(mlir::Operation *op, State state,
                  llvm::function_ref<States(State)> body);
   States runExecute(mlir::async::ExecuteOp op, State state);
+  void doubtEarlyExit(State &state);
+  bool runListOp(mlir::Operation *op, State &state);
   void await(Fact handle, State &state);
   void dropReferences(mlir::OpOperand &use, int64_t count, State &state);
   Fact makeHandle(mlir::Value value, State &state);
   void access(mlir::OpOperand &use, bool writes, State &state);
 
   Findings &findings;
-  const bool countsReferences;
+  const bool countsReferences, sharesHandles;
   Deaths deaths;
   mlir::SymbolTableCollection symbols;
   llvm::DenseMap<mlir::Value, unsigned> numbers;
   std::vector<mlir::Value> values;
   llvm::DenseSet<mlir::Operation *> called, running;
+  llvm::UniqueVector<mlir::Operation *> functionValues;
+  /// A function is running that also waits further up for a call to return.
+  bool isRecursing = false;
   unsigned regionDepth = 0, loopDepth = 0, taskDepth = 0;
   /// The work that is left: about a second's, and more for each op of each
   /// function. Below `reserve`, calls are no longer followed.

@@ -41,9 +41,12 @@ Fact Interpreter::makeUnknown(Value value, State &state) {
   if (!value.getType().isInteger(1))
     return {};
   // These depend on data. Any other may be a flag that we have not followed.
-  bool isData = isa_and_present<arith::CmpIOp, arith::CmpFOp, memref::LoadOp,
-                                affine::AffineLoadOp, async::RuntimeIsErrorOp>(
-      value.getDefiningOp());
+  Operation *op = value.getDefiningOp();
+  bool isData =
+      isa_and_present<arith::CmpIOp, arith::CmpFOp, async::RuntimeIsErrorOp>(
+          op) ||
+      (isa_and_present<memref::LoadOp, affine::AffineLoadOp>(op) &&
+       cast<MemRefType>(op->getOperand(0).getType()).getRank() > 0);
   return state.add(Fact::Truth,
                    {.origin = value, .isHidden = !isData, .count = -1});
 }
@@ -130,6 +133,13 @@ bool Interpreter::runScalarOp(Operation *op, State &state) {
   Value result = op->getResult(0);
   if (isa<arith::ConstantOp>(op) && !isBuffer(result))
     return true;
+  if (auto constant = dyn_cast<func::ConstantOp>(op)) {
+    set(result,
+        {Fact::Function, functionValues.insert(symbols.lookupNearestSymbolFrom(
+                             op, constant.getValueAttr()))},
+        state);
+    return true;
+  }
   if (op->getNumOperands() == 0)
     return false;
   Fact first = get(op->getOperand(0), state), fact;

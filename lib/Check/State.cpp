@@ -77,8 +77,9 @@ std::vector<int64_t> State::getKey() const {
   }
   llvm::for_each(passed, addFact);
   for (const Cell &cell : cells) {
-    key.insert(key.end(), {cell.end != nullptr, int64_t(cell.owner),
-                           cell.isHidden, cell.count, cell.isUnset});
+    key.insert(key.end(),
+               {cell.end != nullptr, int64_t(cell.owner), cell.isHidden,
+                cell.count, cell.isUnset, cell.isListed});
     addFact(cell.payload);
   }
   for (const TaskAccess &access : accesses) {

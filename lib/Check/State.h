@@ -12,7 +12,7 @@ namespace tenure::check {
 
 /// What an SSA value holds.
 struct Fact {
-  enum Kind { Nothing, Constant, Truth, Buffer, Address, Handle };
+  enum Kind { Nothing, Constant, Function, Truth, Buffer, Address, Handle };
   enum Flag {
     /// Of a truth: it is the opposite of its cell.
     Negated = 1,
@@ -27,11 +27,11 @@ struct Fact {
   };
 
   Kind kind = Nothing;
-  /// The constant, or else the index of a cell.
+  /// The constant, the number of a function, or else the index of a cell.
   int64_t number = 0;
   unsigned flags = 0;
 
-  bool hasCell() const { return kind > Constant; }
+  bool hasCell() const { return kind > Function; }
   bool operator==(const Fact &) const = default;
 };
 
@@ -48,10 +48,13 @@ struct Cell {
   /// something that we have lost track of.
   bool isHidden = false;
   /// The references to a handle. For a condition: 0, 1, or -1 while undecided.
+  /// For a stack buffer: whether a recursive call made it.
   int64_t count = 0;
   /// A handle that has not been made ready keeps a reference of its own.
   bool isUnset = false;
-  /// What an async value holds.
+  /// A handle that is also in an array on the stack, for an early exit to drop.
+  bool isListed = false;
+  /// What an async value holds, or a buffer of one condition.
   Fact payload = {};
 };
 

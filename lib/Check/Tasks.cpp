@@ -3,6 +3,7 @@
 
 #include "Check/Interpreter.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tenure/Dialect/Tenure.h"
@@ -97,6 +98,38 @@ void Interpreter::await(Fact handle, State &state) {
   for (TaskAccess &access : state.accesses)
     if (isDone(access))
       access.orderedIn = taskDepth;
+}
+
+/// Tenure frees no buffer on an edge of failure or cancellation that nothing in
+/// the whole program can cause.
+void Interpreter::doubtEarlyExit(State &state) {
+  for (Cell &cell : state.cells) {
+    if (cell.isListed)
+      cell.owner = Owner::Unknown;
+    cell.isHidden |=
+        !sharesHandles && isa<BaseMemRefType>(cell.origin.getType());
+  }
+}
+
+static bool isOnStack(Value address) {
+  while (auto element = address.getDefiningOp<LLVM::GEPOp>())
+    address = element.getBase();
+  return address.getDefiningOp<LLVM::AllocaOp>();
+}
+
+/// The count of a handle that is listed on the stack is followed up to an early
+/// exit.
+bool Interpreter::runListOp(Operation *op, State &state) {
+  if (!isa<UnrealizedConversionCastOp>(op) || op->getNumOperands() != 1)
+    return false;
+  Fact handle = get(op->getOperand(0), state);
+  if (handle.kind != Fact::Handle ||
+      !llvm::all_of(op->getUsers(), [](Operation *user) {
+        auto store = dyn_cast<LLVM::StoreOp>(user);
+        return store && isOnStack(store.getAddr());
+      }))
+    return false;
+  return state[handle].isListed = true;
 }
 
 States Interpreter::runTask(Operation *op, State start,

@@ -154,3 +154,44 @@ func.func @given_to_an_unknown_op() {
   "other.consume"(%a) : (memref<4xf32>) -> ()
   return
 }
+
+// -----
+
+// A flag is followed through a cell on the stack.
+func.func @flag_in_cell(%early: i1) {
+  %true = arith.constant true
+  %false = arith.constant false
+  %cell = memref.alloca() : memref<i1>
+  %buffer = memref.alloc() : memref<4xf32>
+  memref.store %true, %cell[] : memref<i1>
+  scf.if %early {
+    memref.dealloc %buffer : memref<4xf32>
+    memref.store %false, %cell[] : memref<i1>
+  }
+  %owned = memref.load %cell[] : memref<i1>
+  scf.if %owned {
+    memref.dealloc %buffer : memref<4xf32>
+  }
+  return
+}
+
+// -----
+
+// What a recursive or indirect call returns is followed.
+func.func private @make(%deeper: i1) -> memref<4xf32> {
+  %false = arith.constant false
+  // expected-note @below {{when this condition is true}}
+  scf.if %deeper {
+    %callee = func.constant @make : (i1) -> memref<4xf32>
+    %lost = func.call_indirect %callee(%false) : (i1) -> memref<4xf32>
+  }
+  // expected-error @below {{leak: this buffer is never freed}}
+  %buffer = memref.alloc() : memref<4xf32>
+  return %buffer : memref<4xf32>
+}
+
+func.func @recursion(%deeper: i1) {
+  %buffer = call @make(%deeper) : (i1) -> memref<4xf32>
+  memref.dealloc %buffer : memref<4xf32>
+  return
+}
