@@ -11,7 +11,7 @@ for group in "$@"; do
     [ -n "${MLIR_DIR:-}" ] ||
       packages="$packages libmlir-22-dev llvm-22-dev llvm-22-tools mlir-22-tools"
     ;;
-  test) packages="$packages libclang-rt-22-dev pkgconf python3-numpy valgrind" ;;
+  test) packages="$packages chromium libclang-rt-22-dev pkgconf python3-numpy valgrind" ;;
   lint) packages="$packages clang-format-22 clang-tidy-22 flake8 git mypy" ;;
   bench) packages="$packages libomp-22-dev libtbb-dev" ;;
   package) packages="$packages dpkg-dev file" ;;

@@ -9,6 +9,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace tenure;
 namespace cl = llvm::cl;
@@ -110,6 +112,24 @@ static cl::opt<std::string> resultType(
     cl::desc("Print the result as mlir-runner does: void, i32, i64 or f32"),
     cl::sub(runCommand), cl::cat(category));
 
+// More of mlir-runner's flags.
+static cl::opt<bool> dumpObject("dump-object-file",
+                                cl::desc("Save the code that runs, as FILE.o"),
+                                cl::sub(runCommand), cl::cat(category));
+static cl::opt<std::string>
+    objectName("object-filename", cl::value_desc("NAME"),
+               cl::desc("Another name for --dump-object-file"),
+               cl::sub(runCommand), cl::cat(category));
+static cl::opt<std::string>
+    architecture("march", cl::value_desc("NAME"),
+                 cl::desc("The host's architecture, such as x86-64"),
+                 cl::sub(runCommand), cl::cat(category));
+static cl::opt<bool> askForJit("host-supports-jit",
+                               cl::desc("Print 'true', and run nothing"),
+                               cl::sub(runCommand), cl::cat(category));
+static cl::opt<bool> noImplicitModule("no-implicit-module", cl::Hidden,
+                                      cl::sub(runCommand), cl::cat(category));
+
 static cl::opt<bool> json("json", cl::desc("Print JSON"),
                           cl::sub(explainCommand), cl::cat(category));
 static cl::opt<std::string> html("html", cl::value_desc("FILE"),
@@ -151,6 +171,12 @@ int main(int argc, char **argv) {
   if (!runCommand && !buildCommand && !checkCommand && !explainCommand)
     return refuse(
         "name a command: run, build, check or explain; see 'tenure --help'");
+  if (askForJit)
+    return failed(writeFile("-", "true\n"));
+  if (!architecture.empty() &&
+      llvm::Triple::getArchTypeForLLVMName(architecture) !=
+          llvm::Triple(llvm::sys::getProcessTriple()).getArch())
+    return refuse("this machine cannot run code for -march=" + architecture);
   if (!input.getNumOccurrences() && llvm::sys::Process::StandardInIsUserInput())
     return refuse("name the input file");
   if (optLevel > 3)
@@ -168,8 +194,12 @@ int main(int argc, char **argv) {
   common.printPasses = printPasses;
   common.timePasses = timePasses;
 
-  if (runCommand)
-    return run(common, {inputs, outputs, resultType, benchmark, verify});
+  if (runCommand) {
+    std::string objectFile =
+        objectName.empty() ? input + ".o" : objectName.getValue();
+    return run(common, {inputs, outputs, resultType, benchmark, verify,
+                        dumpObject ? objectFile : ""});
+  }
   if (checkCommand)
     return checkLifetimes(common);
   if (explainCommand)

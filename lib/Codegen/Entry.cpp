@@ -1,7 +1,10 @@
 #include "Codegen/Entry.h"
 
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -80,6 +83,33 @@ void addInvoker(Module &module, StringRef entry) {
   if (!call->getType()->isVoidTy())
     storeScalars(builder, call, invoker->getArg(1), next);
   builder.CreateRetVoid();
+}
+
+static auto sortByPriority(iterator_range<orc::CtorDtorIterator> list) {
+  std::multimap<unsigned, Function *> functions;
+  for (const orc::CtorDtorIterator::Element &element : list)
+    functions.emplace(element.Priority, element.Func);
+  return to_vector(make_second_range(functions));
+}
+
+void addInitialiser(Module &module) {
+  IRBuilder<> builder(module.getContext());
+  startFunction(module, initialiserName,
+                FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false),
+                builder);
+  for (Function *constructor : sortByPriority(orc::getConstructors(module)))
+    builder.CreateCall(constructor);
+  Type *pointer = builder.getPtrTy();
+  Value *null = Constant::getNullValue(pointer);
+  for (Function *destructor : sortByPriority(orc::getDestructors(module)))
+    builder.CreateCall(module.getOrInsertFunction("__cxa_atexit",
+                                                  builder.getInt32Ty(), pointer,
+                                                  pointer, pointer),
+                       {destructor, null, null});
+  builder.CreateRetVoid();
+  for (StringRef name : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (GlobalVariable *list = module.getNamedGlobal(name))
+      list->eraseFromParent();
 }
 
 } // namespace tenure

@@ -26,6 +26,13 @@ inline constexpr llvm::StringLiteral invokerName = "tenure.invoke";
 /// Adds the `Invoker` of `entry`.
 void addInvoker(llvm::Module &module, llvm::StringRef entry);
 
+inline constexpr llvm::StringLiteral initialiserName = "tenure.initialise";
+
+/// Replaces the global constructors and destructors, which no loader runs for
+/// code in memory, with a function that calls the former and leaves the latter
+/// for the exit of the process.
+void addInitialiser(llvm::Module &module);
+
 } // namespace tenure
 
 #endif // TENURE_CODEGEN_ENTRY_H

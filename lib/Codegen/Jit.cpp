@@ -17,7 +17,7 @@ Expected<Libraries> Libraries::load(StringRef folder,
   append_range(paths, extra);
   paths.push_back((folder + "/libtenure_support.so").str());
   append_range(paths, ArrayRef<const char *>{"libmvec.so.1", "libm.so.6",
-                                             "libc.so.6", "libgcc_s.so.1"});
+                                             "libgcc_s.so.1", "libc.so.6"});
   Libraries libraries;
   for (const std::string &path : paths) {
     void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
@@ -32,9 +32,13 @@ void *Libraries::find(StringRef name) const {
   if (void *address = interposed.lookup(name))
     return address;
   std::string terminated = name.str();
+  // Each library also answers for libc, whose functions a preloaded allocator
+  // may replace.
+  void *ofLibc = dlsym(handles.back(), terminated.c_str());
   for (void *handle : handles)
     if (void *address = dlsym(handle, terminated.c_str()))
-      return address;
+      return address == ofLibc ? dlsym(RTLD_DEFAULT, terminated.c_str())
+                               : address;
   return nullptr;
 }
 
@@ -62,8 +66,8 @@ private:
 };
 } // namespace
 
-Expected<void *> loadObjects(std::vector<SmallString<0>> objects,
-                             const Libraries &libraries, StringRef symbol) {
+Expected<Invoker *> loadObjects(std::vector<SmallString<0>> objects,
+                                const Libraries &libraries) {
   Expected<std::unique_ptr<orc::LLJIT>> created = orc::LLJITBuilder().create();
   if (!created)
     return created.takeError();
@@ -78,10 +82,14 @@ Expected<void *> loadObjects(std::vector<SmallString<0>> objects,
             jit.addObjectFile(std::make_unique<SmallVectorMemoryBuffer>(
                 std::move(object), /*RequiresNullTerminator=*/false)))
       return error;
-  Expected<orc::ExecutorAddr> address = jit.lookup(symbol);
+  Expected<orc::ExecutorAddr> initialiser = jit.lookup(initialiserName);
+  if (!initialiser)
+    return initialiser.takeError();
+  initialiser->toPtr<void()>()();
+  Expected<orc::ExecutorAddr> address = jit.lookup(invokerName);
   if (!address)
     return address.takeError();
-  return address->toPtr<void *>();
+  return address->toPtr<Invoker>();
 }
 
 } // namespace tenure

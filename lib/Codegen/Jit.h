@@ -3,6 +3,8 @@
 #ifndef TENURE_CODEGEN_JIT_H
 #define TENURE_CODEGEN_JIT_H
 
+#include "Codegen/Entry.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
@@ -39,11 +41,10 @@ private:
   std::vector<void *> handles;
 };
 
-/// Links `objects` into this process for the rest of its life, and returns the
-/// address of `symbol`.
-llvm::Expected<void *> loadObjects(std::vector<llvm::SmallString<0>> objects,
-                                   const Libraries &libraries,
-                                   llvm::StringRef symbol);
+/// Links `objects` into this process for the rest of its life, runs their
+/// initialiser, and returns their invoker.
+llvm::Expected<Invoker *> loadObjects(std::vector<llvm::SmallString<0>> objects,
+                                      const Libraries &libraries);
 
 } // namespace tenure
 

@@ -66,9 +66,13 @@ static Target describeHost() {
 }
 
 static Target complete(Target target, StringRef changes) {
-  if (!target.features.empty() && !changes.empty())
-    target.features += ',';
-  target.features += changes;
+  // These round to bf16 with subnormal numbers flushed to zero.
+  StringRef inexact = target.triple.isX86() ? "-avx512bf16,-avxneconvert" : "";
+  for (StringRef more : {inexact, changes}) {
+    if (!target.features.empty() && !more.empty())
+      target.features += ',';
+    target.features += more;
+  }
   if (!target.triple.isX86()) {
     target.vectorRegisters = 32;
     target.hasFma = true;

@@ -2,6 +2,7 @@
 
 #include "Analysis/Overlap.h"
 #include "Driver/PrepareTensors.h"
+#include "Driver/Shield.h"
 #include "Driver/TaskTensors.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -68,7 +69,7 @@ static bool hasTensors(ModuleOp module) {
 static OpPassManager getSimplification() {
   OpPassManager passes(ModuleOp::getOperationName());
   OpPassManager &function = passes.nestAny();
-  function.addPass(createCanonicalizerPass());
+  function.addPass(createExactCanonicalizerPass());
   function.addPass(memref::createResolveShapedTypeResultDimsPass());
   function.addPass(createCSEPass());
   return passes;

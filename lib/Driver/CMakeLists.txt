@@ -1,6 +1,6 @@
 tenure_library(Driver PASSES
   SOURCES
-    Bufferize.cpp FastMath.cpp PinGroups.cpp Pipeline.cpp PlainMemRefs.cpp
+    Bufferize.cpp FastMath.cpp Shield.cpp Pipeline.cpp PlainMemRefs.cpp
     PrepareTensors.cpp PrepareTosa.cpp Registration.cpp StockNames.cpp
     TaskTensors.cpp
   LINK

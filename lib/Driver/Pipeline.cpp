@@ -1,6 +1,7 @@
 #include "tenure/Pipeline.h"
 
 #include "Codegen/Target.h"
+#include "Driver/Shield.h"
 #include "tenure/Async/Passes.h"
 #include "tenure/Codegen/Passes.h"
 #include "tenure/Driver/Passes.h"
@@ -28,7 +29,7 @@ static OpPassManager &eachFunction(OpPassManager &passes) {
 
 static void addCleanup(OpPassManager &passes) {
   OpPassManager &function = eachFunction(passes);
-  function.addPass(createCanonicalizerPass());
+  function.addPass(createExactCanonicalizerPass());
   function.addPass(createCSEPass());
 }
 
@@ -45,7 +46,7 @@ static void addTosaToLinalg(OpPassManager &passes) {
 
 static void addFront(OpPassManager &passes, const PipelineOptions &options) {
   passes.addPass(createSymbolDCEPass());
-  passes.addPass(createPinGroupsPass());
+  passes.addPass(createShieldPass());
   addTosaToLinalg(passes);
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createBufferizePass());
@@ -147,6 +148,8 @@ struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
       llvm::cl::desc("0 neither fuses, schedules nor plans memory")};
   Option<bool> fastMath{*this, "fast-math",
                         llvm::cl::desc("Allow FMA and reassociation")};
+  Option<bool> stopAtLoops{*this, "stop-at-loops",
+                           llvm::cl::desc("Leave tasks and loops unlowered")};
 };
 } // namespace
 
@@ -163,6 +166,7 @@ void registerPipeline() {
         options.threads = flags.threads;
         options.optLevel = flags.optLevel;
         options.fastMath = flags.fastMath;
+        options.stopAtLoops = flags.stopAtLoops;
         llvm::Error error = buildPipeline(passes, options);
         return error ? onError(toString(std::move(error))) : success();
       },

@@ -9,6 +9,7 @@ def Tenure_Dialect : Dialect {
   let summary = "The few ops that stock MLIR lacks";
   let cppNamespace = "::tenure";
   let useDefaultTypePrinterParser = 1;
+  let hasCanonicalizer = 1;
 }
 
 class Tenure_Op<string mnemonic, list<Trait> traits = []>

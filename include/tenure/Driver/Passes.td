@@ -1,11 +1,15 @@
 include "mlir/Pass/PassBase.td"
 
-def PinGroupsPass : Pass<"tenure-pin-groups"> {
-  let summary = "Keep CSE from merging async groups";
+def ShieldPass : Pass<"tenure-shield"> {
+  let summary = "Remove what stock's CSE and folding get wrong";
   let description = [{
     MLIR declares `async.create_group` pure, so two groups of one size would
     become one. This turns each into `async.runtime.create_group`.
+
+    It also erases each `affine.for` that never runs, since folding leaves a loop
+    in one without its `min` or `max` bounds.
   }];
+  let dependentDialects = ["::tenure::TenureDialect"];
 }
 
 def PrepareTosaPass : Pass<"tenure-prepare-tosa"> {

@@ -40,6 +40,8 @@ struct RunOptions {
   std::string resultType;
   bool benchmark = false;
   bool verify = false;
+  /// Where to save the code that runs, if anywhere.
+  std::string objectFile;
 };
 
 struct ExplainOptions {

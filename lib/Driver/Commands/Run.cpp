@@ -111,13 +111,23 @@ FailureOr<LoadedEntry> Runner::load(ModuleOp module,
       failed(Program::checkSymbols(module, *translated->module, libraries)))
     return failure();
   addInvoker(*translated->module, common.entry);
-  llvm::Expected<void *> address =
-      loadObjects(compileInParts(std::move(*translated), compileOptions),
-                  libraries, invokerName);
-  if (!address)
-    return fail(address.takeError());
+  addInitialiser(*translated->module);
+  std::vector<Code> objects;
+  if (options.objectFile.empty()) {
+    objects = compileInParts(std::move(*translated), compileOptions);
+  } else {
+    objects = {compileWhole(std::move(*translated), compileOptions,
+                            CodeFormat::Object)};
+    if (failed(checkNotInput(options.objectFile, common.input)) ||
+        failed(writeFile(options.objectFile, objects.front())))
+      return failure();
+  }
   clearProgress();
-  return LoadedEntry{type, reinterpret_cast<Invoker *>(*address), &libraries};
+  llvm::Expected<Invoker *> invoker =
+      loadObjects(std::move(objects), libraries);
+  if (!invoker)
+    return fail(invoker.takeError());
+  return LoadedEntry{type, *invoker, &libraries};
 }
 
 FailureOr<Outcome> Runner::execute(std::vector<Array> arguments) {
