@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Tenure VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENURE_WERROR "Treat compiler warnings as errors" OFF)
+option(TENURE_SANITIZE "Build the compiler with AddressSanitizer and UBSan" OFF)
 option(TENURE_BUILD_TESTS "Build the unit tests" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -20,6 +20,17 @@ target_include_directories(TenureMLIR SYSTEM INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
 target_compile_options(TenureMLIR INTERFACE $<BUILD_INTERFACE:-fno-exceptions>)
 target_link_libraries(TenureMLIR INTERFACE MLIR LLVM)
+if(TENURE_SANITIZE)
+  # The sanitizer's library is shared, since the plugin needs it in stock's mlir-opt.
+  target_compile_options(TenureMLIR INTERFACE
+    -g1 -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE sanitizer COMMAND_ERROR_IS_FATAL ANY)
+  cmake_path(GET sanitizer PARENT_PATH folder)
+  target_link_options(TenureMLIR INTERFACE
+    -fsanitize=address,undefined -shared-libsan LINKER:-rpath,${folder})
+endif()
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
 add_library(TenurePrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)

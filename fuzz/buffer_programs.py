@@ -1,10 +1,8 @@
-#!/usr/bin/env python3
-"""Prints a seeded random program that passes buffers through loops, branches, calls and tasks.
+"""Seeded programs that pass buffers through loops, branches, calls and tasks.
 
 The programs have no undefined behaviour and free nothing. Sizes, trip counts and conditions come
 from a global, so no pass can fold them away.
 """
-import argparse
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -350,9 +348,3 @@ class Generator:
                                    self.random.choices(self.shapes, k=self.random.randint(0, 1))), "private")
         self.function(Function("main", [], []), "")
         return "\n".join(filter(None, self.lines)) + "\n"
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seed", type=int)
-    print(Generator(parser.parse_args().seed).program(), end="")

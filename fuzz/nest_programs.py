@@ -423,10 +423,7 @@ def helpers(element: str) -> str:
         """
 
 
-def generate(seeds: range) -> str:
-    """One program with a kernel for each seed."""
-    kernels = [Kernel(random.Random(seed), f"k{seed}") for seed in seeds]
-    calls = [f"func.call @run_{kernel.name}() : () -> ()" for kernel in kernels]
-    return "".join([*map(helpers, sorted({kernel.element for kernel in kernels})),
-                    *(kernel.write() for kernel in kernels),
-                    "func.func @main() {\n" + "\n".join(calls) + "\nreturn }\n"])
+def generate(seed: int) -> str:
+    kernel = Kernel(random.Random(seed), "kernel")
+    return helpers(kernel.element) + kernel.write() + \
+        "func.func @main() {\nfunc.call @run_kernel() : () -> ()\nreturn }\n"

@@ -13,9 +13,12 @@ config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.build_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]])
+if config.is_sanitized:
+    config.available_features.add("sanitized")
 config.substitutions += [
     ("%build", config.build_dir),
     ("%cc", config.c_compiler),
+    ("%count", f"sh {config.test_source_root}/Inputs/count.sh %t"),
     ("%cxx", config.cxx_compiler),
     ("%link_flags", config.link_flags),
     ("%python", sys.executable),

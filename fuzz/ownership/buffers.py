@@ -1,6 +1,6 @@
 """Statements that make, read, write, view, store and free buffers."""
-from builder import BOX, BUFFER, MASK, Builder, Scope, define, nothing
-from machine import Buffer, Env, Statement
+from .builder import BOX, BUFFER, MASK, Builder, Scope, define, nothing
+from .machine import Buffer, Env, Statement
 
 
 def allocate(b: Builder, scope: Scope) -> Statement:
@@ -75,6 +75,7 @@ def free(b: Builder, scope: Scope) -> Statement:
             b.machine.free(env[buffer], statement)
 
     statement = Statement([text], run, nothing())
+    b.frees.append(statement)
     if b.rng.random() < 0.7 and sum(other == kind for _, other in scope.values) > 1:
         scope.values.remove((buffer, kind))
     return b.sequence([decide, statement])
@@ -95,6 +96,7 @@ def reallocate(b: Builder, scope: Scope) -> Statement:
         name, [f"{name} = memref.realloc {source}({size}) : {BUFFER} to {BUFFER}"], grow)
     statement.fallback = define(
         name, [f"{name} = memref.cast {source} : {BUFFER} to {BUFFER}"], lambda env: env[source])
+    b.frees.append(statement)
     return statement
 
 

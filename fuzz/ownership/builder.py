@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass, field, replace
 from typing import Any, Callable, Iterable, Sequence, Union
 
-from machine import Env, Machine, Statement
+from .machine import Env, Machine, Statement
 
 BUFFER = "memref<?xi64>"
 BOX = f"memref<2x{BUFFER}>"
@@ -78,6 +78,7 @@ class Builder:
         self.simple: list[Generator] = []
         self.compound: list[Generator] = []
         self.makers: dict[str, Generator] = {}
+        self.frees: list[Statement] = []
         self.names = 0
 
     def name(self) -> str:

@@ -1,9 +1,9 @@
 """Statements that carry buffers through regions, branches and calls."""
 from typing import Any, Sequence
 
-from builder import (BUFFER, Builder, Function, Parts, Scope, assign, commas, declare, define,
-                     typed)
-from machine import Env, Statement
+from .builder import (BUFFER, Builder, Function, Parts, Scope, assign, commas, declare, define,
+                      typed)
+from .machine import Env, Statement
 
 
 def bind(env: Env, names: Sequence[str], values: Sequence[Any]) -> None:

@@ -69,8 +69,8 @@ class Machine:
         self.output: list[int] = []
         self.task, self.tasks, self.steps = 0, 1, 0
         self.clock: Clock = {0: 1}
-        self.has_failure = False
         self.globals: dict[str, Buffer] = {}
+        self.frees_run: set[Statement] = set()
 
     def step(self) -> None:
         self.steps += 1
@@ -99,6 +99,7 @@ class Machine:
             raise Undefined(statement)
         self.write(buffer, None, statement)
         buffer.freed_by = statement
+        self.frees_run.add(statement)
 
     def wait(self, handle: Handle) -> Any:
         if handle.failed:
@@ -115,7 +116,6 @@ class Machine:
             handle = Handle(self.clock, False, body())
         except TaskFailed:
             handle = Handle({}, True)
-            self.has_failure = True
         self.task, self.clock = parent, before
         self.clock[parent] += 1
         return handle

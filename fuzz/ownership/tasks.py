@@ -1,8 +1,8 @@
 """Statements that start tasks, wait for them and fail them."""
 from typing import Any
 
-from builder import BUFFER, TOKEN, VALUE, Builder, Parts, Scope, commas, define
-from machine import Env, Handle, Statement, TaskFailed
+from .builder import BUFFER, TOKEN, VALUE, Builder, Parts, Scope, commas, define
+from .machine import Env, Handle, Statement, TaskFailed
 
 
 def execute(b: Builder, scope: Scope, is_first: bool = False) -> Statement:

@@ -1,13 +1,15 @@
 // What fusion saves, counted at run time: two temporaries of 4 MB become a window
 // of three rows. Building at -O0 keeps the other passes out of the count.
 
-// RUN: %S/../Planning/Inputs/count-heap.sh %t %s -O0 | FileCheck %s --check-prefixes=CHECK,PLAIN
+// RUN: %count %s -O0 --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,PLAIN
 // RUN: tenure-opt %s --tenure-fuse -o %t.mlir
-// RUN: %S/../Planning/Inputs/count-heap.sh %t %t.mlir -O0 | FileCheck %s --check-prefixes=CHECK,FUSED
+// RUN: %count %t.mlir -O0 --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,FUSED
 
 // CHECK: 1996000
-// PLAIN: heap: allocations=2 peak=80{{.....}} leaked=0
-// FUSED: heap: allocations=1 peak=12{{...}} leaked=0
+// PLAIN: buffers: allocated=2 {{.*}} live=0
+// PLAIN-NEXT: peak bytes: 80{{.....}}{{$}}
+// FUSED: buffers: allocated=1 {{.*}} live=0
+// FUSED-NEXT: peak bytes: 12{{...}}{{$}}
 
 !grid = memref<1000x1000xi32>
 

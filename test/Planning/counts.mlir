@@ -1,14 +1,16 @@
 // What planning saves, counted at run time. Each row is 400,000 bytes. Building
 // at -O0 keeps LLVM from removing any allocation.
 
-// RUN: %S/Inputs/count-heap.sh %t %s -O0 | FileCheck %s --check-prefixes=CHECK,PLAIN
+// RUN: %count %s -O0 --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,PLAIN
 // RUN: tenure-opt %s --tenure-reuse-buffers --tenure-dealloc --tenure-plan-memory -o %t.mlir
-// RUN: %S/Inputs/count-heap.sh %t %t.mlir -O0 | FileCheck %s --check-prefixes=CHECK,PLANNED
+// RUN: %count %t.mlir -O0 --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,PLANNED
 
 // CHECK: 512340
 // CHECK-NEXT: 65775263
-// PLAIN: heap: allocations=41 peak=160{{....}} leaked=0
-// PLANNED: heap: allocations=4 peak=120{{....}} leaked=0
+// PLAIN: buffers: allocated=41 {{.*}} live=0
+// PLAIN-NEXT: peak bytes: 160{{....}}{{$}}
+// PLANNED: buffers: allocated=4 {{.*}} live=0
+// PLANNED-NEXT: peak bytes: 120{{....}}{{$}}
 
 !row = memref<?xi32>
 

@@ -2,12 +2,13 @@
 // right when they are the same.
 
 // RUN: tenure-opt %s --tenure-dealloc --tenure-plan-memory -o %t.mlir
-// RUN: %S/Inputs/count-heap.sh %t %t.mlir -O0 -e apart | FileCheck %s --check-prefixes=CHECK,APART
-// RUN: %S/Inputs/count-heap.sh %t %t.mlir -O0 -e same | FileCheck %s --check-prefixes=CHECK,SAME
+// RUN: %count %t.mlir -O0 -e apart --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,APART
+// RUN: %count %t.mlir -O0 -e same --threads 1 2>&1 | FileCheck %s --check-prefixes=CHECK,SAME
 
 // CHECK: 7
-// APART-NEXT: peak={{..}} leaked=0
-// SAME-NEXT: peak=40{{....}} leaked=0
+// CHECK-NEXT: buffers: {{.*}} live=0
+// APART-NEXT: peak bytes: {{.?.$}}
+// SAME-NEXT: peak bytes: 40{{....$}}
 
 !row = memref<100000xi32>
 memref.global @first : !row = uninitialized

@@ -1,16 +1,12 @@
-#!/usr/bin/env python3
-"""Prints a random program that passes buffers around, headed by the lines that it prints."""
-import argparse
+"""Random programs that pass buffers through control flow, calls and tasks, and what they print."""
 import random
 from dataclasses import dataclass
 from typing import Any
 
-import buffers
-import control
-import tasks
-from builder import (BOX, BUFFER, MULTIPLIER, TOKEN, VALUE, Builder, Function, Scope, commas,
-                     declare)
-from machine import Env, Statement, TooLong, Undefined
+from . import buffers, control, tasks
+from .builder import (BOX, BUFFER, MULTIPLIER, TOKEN, VALUE, Builder, Function, Scope, commas,
+                      declare)
+from .machine import Env, Statement, TooLong, Undefined
 
 PRELUDE = """\
 memref.global "private" @shared : memref<2xi64> = dense<7>
@@ -38,10 +34,9 @@ class Program:
     text: str
     # In sorted order, since tasks print in any.
     output: list[int]
-    has_failure: bool
 
 
-def choose_features(rng: random.Random) -> Builder:
+def choose_features(rng: random.Random, has_frees: bool) -> Builder:
     """Each program uses only some features, so that the simpler regimes are tested too."""
     has_boxes, has_tasks = rng.random() < 0.2, rng.random() < 0.45
     b = Builder(rng, [BOX] * has_boxes + [TOKEN, VALUE] * has_tasks)
@@ -49,8 +44,9 @@ def choose_features(rng: random.Random) -> Builder:
                 VALUE: tasks.first_task}
     b.simple += [buffers.allocate, buffers.observe] * 3 + [buffers.write]
     b.simple += [generator for generator in (
-        buffers.get_global, buffers.view, buffers.clone, buffers.select, buffers.free,
-        buffers.free, buffers.reallocate, control.call, control.call) if rng.random() < 0.6]
+        buffers.get_global, buffers.view, buffers.clone, buffers.select,
+        *[buffers.free, buffers.free, buffers.reallocate] * has_frees, control.call, control.call)
+        if rng.random() < 0.6]
     b.compound = [generator for generator in (
         control.switch, control.switch, control.loop, control.loop, control.region,
         control.reduction) if rng.random() < 0.7]
@@ -99,8 +95,8 @@ def define_function(b: Builder, function: Function, visibility: str) -> Statemen
     ], lambda env: None)
 
 
-def attempt(rng: random.Random) -> Program:
-    b = choose_features(rng)
+def attempt(rng: random.Random, has_frees: bool) -> Program:
+    b = choose_features(rng, has_frees)
     for number in range(rng.randint(1, 4)):
         b.functions.append(declare_function(b, f"f{number}"))
     has_public = rng.random() < 0.3
@@ -118,27 +114,24 @@ def attempt(rng: random.Random) -> Program:
             break
         except Undefined as undefined:
             undefined.culprit.withdraw()
+    # Nothing shows that a free which never runs is right.
+    for free in b.frees:
+        if free.fallback and free not in b.machine.frees_run:
+            free.withdraw()
     main = ["func.func @main() {", "%depth = arith.constant 2 : i64"]
     for number, seed in enumerate(seeds):
         main += [f"%seed{number} = arith.constant {seed} : i64",
                  f"func.call @top(%seed{number}, %depth) : (i64, i64) -> ()"]
     lines = [PRELUDE, *(line for each in definitions for line in each.lines()), *main, "return", "}"]
-    return Program("\n".join(lines) + "\n", sorted(b.machine.output), b.machine.has_failure)
+    return Program("\n".join(lines) + "\n", sorted(b.machine.output))
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, has_frees: bool) -> Program:
     rng = random.Random(seed)
     while True:
         try:
-            program = attempt(rng)
+            program = attempt(rng, has_frees)
         except TooLong:
             continue
         if len(program.output) >= 10:
             return program
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seed", type=int)
-    generated = generate(parser.parse_args().seed)
-    print("".join(f"// EXPECT: {line}\n" for line in generated.output) + generated.text, end="")
