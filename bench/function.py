@@ -138,7 +138,7 @@ def build(tenure: str, text: str, folder: Path) -> dict[str, float]:
     lowered = call(LLVM / "bin/mlir-opt", f"--pass-pipeline=builtin.module({FRONT},{BACK})", text=text)
     call(LLVM / "bin/clang", "-O3", "-march=native", "-shared", "-fPIC", "-w", "-xir", "-", "-o", folder / "stock.so",
          "-Wl,--as-needed", f"-L{LLVM}/lib", f"-Wl,-rpath,{LLVM}/lib", "-lmlir_c_runner_utils", "-lm",
-         "--rtlib=compiler-rt",         text=call(LLVM / "bin/mlir-translate", "--mlir-to-llvmir", text=lowered))
+         "--rtlib=compiler-rt", text=call(LLVM / "bin/mlir-translate", "--mlir-to-llvmir", text=lowered))
     middle = time.perf_counter()
     call(tenure, "build", "-", "-o", folder / "tenure.so", "--threads", 1, text=text)
     return {"stock": middle - start, "tenure": time.perf_counter() - middle}

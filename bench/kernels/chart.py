@@ -2,10 +2,16 @@
 """Draws the speed-ups in the JSON files that compare.py writes, as an SVG on standard output."""
 import argparse
 import json
+import math
 from html import escape
 from pathlib import Path
 
-ROW, LABELS, UNIT = 18, 130, 48  # Pixels: a row, the column of names, a speed-up of 1.
+ROW, LABELS, UNIT = 18, 130, 100  # Pixels: a row, the column of names, a doubling.
+
+
+def locate(speedup: float) -> float:
+    """The scale is logarithmic, and starts at half of stock's speed."""
+    return LABELS + UNIT * max(math.log2(speedup) + 1, 0)
 
 
 def main() -> None:
@@ -14,11 +20,11 @@ def main() -> None:
     groups = [sorted(((row["stock"][row["best"]]["seconds"] / row["tenure"]["seconds"], name)
                       for name, row in json.loads(path.read_text()).items()), reverse=True)
               for path in parser.parse_args().results]
-    parts = ['<text x="8" y="18" font-weight="bold">Speed-up over the best stock pipeline</text>']
+    parts = ['<text x="8" y="18" font-weight="bold">Speed-up over the best stock pipeline (log scale)</text>']
     top = 32
     for group in groups:
         for speedup, name in group:
-            end, colour = LABELS + speedup * UNIT, "#2f6fb3" if speedup >= 1 else "#b3402f"
+            end, colour = locate(speedup), "#2f6fb3" if speedup >= 1 else "#b3402f"
             parts += [f'<text x="{LABELS - 6}" y="{top + 11}" text-anchor="end">{escape(name)}</text>',
                       f'<rect x="{LABELS}" y="{top}" width="{end - LABELS:.0f}" height="14" fill="{colour}"/>',
                       f'<text x="{max(end, LABELS + UNIT) + 5:.0f}" y="{top + 11}">{speedup:.1f}x</text>']
@@ -26,7 +32,7 @@ def main() -> None:
         top += ROW
     parts += [f'<path d="M{LABELS + UNIT} 26V{top - ROW}" stroke="#222" stroke-dasharray="3"/>',
               f'<text x="{LABELS + UNIT}" y="{top - 4}" text-anchor="middle">stock</text>']
-    width = LABELS + max(group[0][0] for group in groups) * UNIT + 60
+    width = locate(max(group[0][0] for group in groups)) + 60
     print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{top + 6}" '
           'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>',
           *parts, "</svg>", sep="\n")
