@@ -43,8 +43,10 @@ public:
         releases.push_back({RootId(id), point});
       if (owner.needsCell())
         createCells(id);
+      // A second run may find that a buffer cannot move out of its async value.
       emission.needsMark |=
-          flow.roots[id].exposure != CallSummary::Exposure::None;
+          flow.roots[id].exposure != CallSummary::Exposure::None ||
+          flow.roots[id].kind == Root::Kind::Received;
     }
     addFlagLanes();
     // A select computes its flags in place, from those of earlier roots.
@@ -304,11 +306,9 @@ private:
     Value buffer = flow.roots[id].value;
     for (auto [allocator, flag] : flags) {
       // A custom free may not declare its effect. Nor could a second run tell
-      // which buffers have moved into a merge or out of an async value.
-      emission.needsMark |=
-          flag.value || allocator != 0 ||
-          llvm::is_contained({Root::Kind::Merged, Root::Kind::Received},
-                             flow.roots[id].kind);
+      // which buffers have moved into a merge.
+      emission.needsMark |= flag.value || allocator != 0 ||
+                            flow.roots[id].kind == Root::Kind::Merged;
       builder.when(flag, [&] {
         emission.allocators.buildFree(
             builder, allocator,
