@@ -18,10 +18,6 @@ namespace tenure {
 /// An address with more derived values than this counts as escaping.
 static constexpr unsigned maxDerivedValues = 4096;
 
-static bool isPlainData(Type type) {
-  return isa<IntegerType, IndexType, FloatType, ComplexType, VectorType>(type);
-}
-
 /// Whether a value of `type` may refer to a buffer without being a memref.
 static bool isOpaque(Type type) {
   return !isPlainData(type) && !isAsyncHandle(type) &&

@@ -39,7 +39,7 @@ public:
     findReceivers();
     for (const FlowGraph::Node &node : graph.getNodes())
       visitNode(node);
-    if (flow.junctions.numLanes != 0)
+    if (flow.junctions.getNumLanes() != 0)
       foldTrivialLanes(flow);
     for (auto [op, buffer] : opaqueYields)
       followOpaqueYield(op, buffer);

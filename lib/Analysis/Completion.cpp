@@ -9,10 +9,6 @@ using namespace mlir;
 
 namespace tenure {
 
-bool isAsyncHandle(Type type) {
-  return isa<async::TokenType, async::ValueType, async::GroupType>(type);
-}
-
 Operation *getEnclosingTask(Operation *op) {
   do
     op = op->getParentOp();

@@ -4,11 +4,9 @@
 #define TENURE_ANALYSIS_COMPLETION_H
 
 #include "Analysis/FlowGraph.h"
+#include "Analysis/Types.h"
 
 namespace tenure {
-
-/// Whether `type` is an async token, value or group.
-bool isAsyncHandle(mlir::Type type);
 
 /// The async.execute or async.func whose body `op` is part of, or null.
 mlir::Operation *getEnclosingTask(mlir::Operation *op);

@@ -3,6 +3,8 @@
 #ifndef TENURE_ANALYSIS_EFFECTS_H
 #define TENURE_ANALYSIS_EFFECTS_H
 
+#include "Analysis/Types.h"
+
 #include "mlir/IR/Operation.h"
 
 namespace tenure {
@@ -33,10 +35,6 @@ struct OpEffects {
 /// The effects of `op` itself, without those of the ops in its regions. Async
 /// ops are unknown, and so are calls of anything but `workerCountName`.
 OpEffects getOwnEffects(mlir::Operation *op);
-
-inline bool isBuffer(mlir::Value value) {
-  return llvm::isa<mlir::BaseMemRefType>(value.getType());
-}
 
 } // namespace tenure
 

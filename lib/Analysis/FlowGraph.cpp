@@ -15,6 +15,10 @@ bool isSelection(Operation *op) {
              affine::AffineIfOp, memref::AllocaScopeOp>(op);
 }
 
+bool isSequentialLoop(Operation *op) {
+  return isa<scf::ForOp, scf::WhileOp, affine::AffineForOp>(op);
+}
+
 class FlowGraph::Builder {
 public:
   Builder(FlowGraph &graph, function_ref<bool(Block *)> isIgnored)

@@ -16,6 +16,9 @@ using Point = unsigned;
 /// scf.if does.
 bool isSelection(mlir::Operation *op);
 
+/// Whether `op` is a loop that runs one trip at a time.
+bool isSequentialLoop(mlir::Operation *op);
+
 /// The regions of selections are part of the graph around them. Every other
 /// region (a loop, a task, one of unknown meaning) is a scope: a graph of its
 /// own, which the graph around it sees as one op.

@@ -56,9 +56,10 @@ private:
   void add(Junction junction, ArrayRef<Source> sources) {
     if (sources.empty() || llvm::none_of(sources.front().values, isBuffer))
       return;
-    junction.firstLane = found.numLanes;
+    junction.firstLane = found.getNumLanes();
     junction.numLanes = sources.front().values.size();
-    found.numLanes += junction.numLanes;
+    found.laneJunctions.resize(junction.firstLane + junction.numLanes,
+                               found.junctions.size());
     for (Block *block : junction.blocks)
       junction.firstArguments.push_back(block->getNumArguments() -
                                         junction.numLanes);

@@ -61,13 +61,18 @@ struct Junctions {
   const Junction &of(const Transfer &transfer) const {
     return junctions[transfer.junction];
   }
+  const Junction &ofLane(unsigned lane) const {
+    return junctions[laneJunctions[lane]];
+  }
+  unsigned getNumLanes() const { return laneJunctions.size(); }
   mlir::Value getValue(const Transfer &transfer, unsigned lane) const {
     return transfer.values[lane - of(transfer).firstLane];
   }
 
   std::vector<Junction> junctions;
   std::vector<Transfer> transfers;
-  unsigned numLanes = 0;
+  /// By lane, the number of its junction.
+  std::vector<unsigned> laneJunctions;
 };
 
 } // namespace tenure

@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Roots.h"
+#include "Dialect/Marks.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -8,9 +8,6 @@
 
 namespace tenure {
 
-/// On function arguments: no two that have it overlap where either is written.
-constexpr llvm::StringLiteral distinctAttrName = "tenure.distinct";
-
 /// Whether `buffer` and its views are only read and measured.
 bool isOnlyRead(mlir::Value buffer);
 

@@ -10,11 +10,7 @@ namespace tenure {
 class RootFolder {
 public:
   explicit RootFolder(BufferFlow &flow)
-      : flow(flow), junctions(flow.junctions), junctionOf(junctions.numLanes) {
-    for (const Junction &junction : junctions.junctions)
-      for (unsigned lane : junction.getLanes())
-        junctionOf[lane] = &junction;
-  }
+      : flow(flow), junctions(flow.junctions) {}
 
   void run() {
     constexpr unsigned maxRounds = 16;
@@ -33,7 +29,7 @@ private:
   /// The one known root that enters the lane. Marks the lane as merging if
   /// there are several, or if that root does not dominate the receivers.
   RootId meet(unsigned lane) {
-    const Junction &junction = *junctionOf[lane];
+    const Junction &junction = junctions.ofLane(lane);
     RootId only = unknown;
     for (unsigned index : junction.transfers) {
       Value value = junctions.getValue(junctions.transfers[index], lane);
@@ -66,7 +62,7 @@ private:
     RootId only = isCandidate(root) ? meet(root.lane) : unknown;
     constexpr unsigned maxDepth = 8;
     if (isCandidate(root) && only == unknown && depth < maxDepth) {
-      const Junction &junction = *junctionOf[root.lane];
+      const Junction &junction = junctions.ofLane(root.lane);
       const Transfer &first = junctions.transfers[junction.transfers.front()];
       resolve(flow.getRootId(junctions.getValue(first, root.lane)), depth + 1);
       only = meet(root.lane);
@@ -109,7 +105,6 @@ private:
 
   BufferFlow &flow;
   const Junctions &junctions;
-  std::vector<const Junction *> junctionOf;
   /// For each root, the root that it is taken to be.
   std::vector<RootId> targets;
 };

@@ -1,5 +1,7 @@
 #include "Async/Coroutines.h"
 
+#include "Dialect/Marks.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/IRMapping.h"

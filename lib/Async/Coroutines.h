@@ -7,11 +7,14 @@
 //   ^destroy:  runtime.set_error; coro.free; br ^suspend
 //   ^suspend:  coro.end; return the results
 //
-// These are all MLIR's ops. What Tenure knows beyond them is in the attributes
-// below, which MLIR's own lowering ignores.
+// These are all MLIR's ops. What Tenure knows beyond them is in attributes,
+// which MLIR's own lowering ignores.
 
 #ifndef TENURE_ASYNC_COROUTINES_H
 #define TENURE_ASYNC_COROUTINES_H
+
+#include "Analysis/Types.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -21,25 +24,8 @@
 
 namespace tenure {
 
-/// On a function: it has the shape above.
-constexpr llvm::StringLiteral coroutineAttrName = "tenure.coroutine";
-/// On a coroutine that was an async.execute: how many of its first arguments
-/// it awaits before anything else.
-constexpr llvm::StringLiteral dependenciesAttrName = "tenure.dependencies";
-/// On the cf.cond_br that was a cf.assert: its message.
-constexpr llvm::StringLiteral assertAttrName = "tenure.assert";
-/// On an is_error: the failure becomes that of the coroutine.
-constexpr llvm::StringLiteral propagatesAttrName = "tenure.propagates";
-/// On an is_error: the failure ends the program.
-constexpr llvm::StringLiteral fatalAttrName = "tenure.fatal";
-
-inline bool isHandle(mlir::Type type) {
-  return llvm::isa<mlir::async::TokenType, mlir::async::ValueType,
-                   mlir::async::GroupType>(type);
-}
-
 inline bool isCounted(mlir::Type type) {
-  return isHandle(type) || llvm::isa<HoldType>(type);
+  return isAsyncHandle(type) || llvm::isa<HoldType>(type);
 }
 
 inline bool isCoroutine(mlir::Operation *function) {
@@ -56,6 +42,11 @@ void setPresplit(mlir::Operation *function, bool presplit);
 
 /// Whether `op` is an await or an assertion: where a task may end early.
 bool isExitPoint(mlir::Operation *op);
+
+/// Calls `callee`, awaits each of its results, and returns their payloads.
+llvm::SmallVector<mlir::Value>
+createAwaitedCall(mlir::ImplicitLocOpBuilder &builder,
+                  mlir::async::FuncOp callee, mlir::ValueRange arguments);
 
 /// Makes tasks call async.func copies of the functions that can fail.
 mlir::LogicalResult copyFailingHelpers(mlir::ModuleOp module);

@@ -2,6 +2,7 @@
 // aborts on any whose size is not constant.
 
 #include "Async/Lowering.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -77,7 +78,7 @@ void prepareFrame(func::FuncOp coroutine, Value task, RuntimeBuilder &builder,
   DenseMap<Region *, DenseSet<Block *>> repeated;
   coroutine.walk<WalkOrder::PreOrder>([&](Operation *op) {
     // A threaded loop becomes a function of its own.
-    if (op->hasAttr("tenure.threaded"))
+    if (op->hasAttr(threadedAttrName))
       return WalkResult::skip();
     if (auto alloca = dyn_cast<memref::AllocaOp>(op);
         alloca && (op->getNumOperands() != 0 || accumulates(alloca, repeated)))

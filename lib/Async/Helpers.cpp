@@ -3,8 +3,8 @@
 // await it at once. Such a call runs on the caller's thread, like the original.
 
 #include "Async/Coroutines.h"
+#include "Dialect/Marks.h"
 
-#include "Ownership/Program.h"
 #include "Report/Report.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -23,6 +23,17 @@ static Operation *getRunner(Operation *op) {
     op = op->getParentOp();
   while (op && !isa<async::ExecuteOp, FunctionOpInterface>(op));
   return op;
+}
+
+SmallVector<Value> createAwaitedCall(ImplicitLocOpBuilder &builder,
+                                     async::FuncOp callee,
+                                     ValueRange arguments) {
+  SmallVector<Value> payloads;
+  for (Value handle :
+       async::CallOp::create(builder, callee, arguments).getResults())
+    llvm::append_range(payloads,
+                       async::AwaitOp::create(builder, handle)->getResults());
+  return payloads;
 }
 
 /// Moves the body of `function` into a scope for its stack buffers, which an
@@ -77,7 +88,10 @@ public:
         copy = createCopy(getCallee(call));
       if (!copy)
         return failure();
-      callAndAwait(call, copy);
+      ImplicitLocOpBuilder builder(call.getLoc(), call);
+      call->replaceAllUsesWith(
+          createAwaitedCall(builder, copy, call.getOperands()));
+      call.erase();
     }
     return success();
   }
@@ -108,8 +122,9 @@ private:
       // The host may fail or cancel a handle that it sees.
       auto function = dyn_cast<FunctionOpInterface>(op);
       if (function && (function.isExternal() || !function.isPrivate()))
-        handlesMayFail |= llvm::any_of(function.getArgumentTypes(), isHandle) ||
-                          llvm::any_of(function.getResultTypes(), isHandle);
+        handlesMayFail |=
+            llvm::any_of(function.getArgumentTypes(), isAsyncHandle) ||
+            llvm::any_of(function.getResultTypes(), isAsyncHandle);
       handlesMayFail |= isa<async::RuntimeSetErrorOp>(op);
     });
     callers.erase(nullptr);
@@ -162,18 +177,6 @@ private:
     reportDone(Stage::Async, original.getLoc(), "fail-task",
                "a failure in this function fails the task that calls it");
     return copy;
-  }
-
-  static void callAndAwait(func::CallOp call, async::FuncOp callee) {
-    ImplicitLocOpBuilder builder(call.getLoc(), call);
-    SmallVector<Value> payloads;
-    for (Value handle :
-         async::CallOp::create(builder, callee, call.getOperands())
-             .getResults())
-      llvm::append_range(payloads,
-                         async::AwaitOp::create(builder, handle)->getResults());
-    call->replaceAllUsesWith(payloads);
-    call.erase();
   }
 
   ModuleOp module;

@@ -3,6 +3,7 @@
 // allows both, the original function chooses between them.
 
 #include "Async/Lowering.h"
+#include "Dialect/Marks.h"
 
 #include "Async/Coroutines.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -306,7 +307,7 @@ public:
                                  LLVM::ConstantOp::create(builder, i8, 0)),
             queue);
     for (Value argument : function.getArguments())
-      if (isHandle(argument.getType()))
+      if (isAsyncHandle(argument.getType()))
         require(builder.call("tenure.has_succeeded", argument), queue);
 
     Value extent = arith::ConstantIndexOp::create(builder, 0);
@@ -385,7 +386,7 @@ void lowerCoroutines(ModuleOp module, RuntimeBuilder &builder,
       frameless.push_back(direct);
 
       if (!isSpawned(function) && plan.extents.empty() &&
-          llvm::none_of(function.getArgumentTypes(), isHandle))
+          llvm::none_of(function.getArgumentTypes(), isAsyncHandle))
         shortcuts[function.getNameAttr()] = direct;
     }
     if (plan.mayRunInline() || plan.isOneOfMany)

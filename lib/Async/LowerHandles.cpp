@@ -2,6 +2,7 @@
 // that the input brings: they run on MLIR's async ABI.
 
 #include "Async/Lowering.h"
+#include "Dialect/Marks.h"
 
 #include "Async/Coroutines.h"
 #include "Async/RefCount.h"

@@ -2,6 +2,7 @@
 
 #include "Async/Coroutines.h"
 #include "Async/Unwinding.h"
+#include "Dialect/Marks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/MapVector.h"
 

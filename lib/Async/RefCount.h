@@ -8,9 +8,6 @@
 
 namespace tenure {
 
-/// On a function: its counts are complete.
-constexpr llvm::StringLiteral countedAttrName = "tenure.counted";
-
 /// Counts in each function that has not been counted. The high-level async ops
 /// must be gone.
 mlir::LogicalResult countReferences(mlir::ModuleOp module,

@@ -3,6 +3,7 @@
 #include "Analysis/Effects.h"
 #include "Async/Coroutines.h"
 #include "Async/RefCount.h"
+#include "Dialect/Marks.h"
 #include "Report/Report.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -108,7 +109,7 @@ static unsigned getBehaviour(Operation *op, func::FuncOp function) {
         return !getRepeatedBlocks(region).empty();
       }))
     behaviour |= LoopsUncounted;
-  if (llvm::any_of(op->getResultTypes(), isHandle) && !forwardsHandles(op))
+  if (llvm::any_of(op->getResultTypes(), isAsyncHandle) && !forwardsHandles(op))
     behaviour |= HasOpenHandles;
   bool isKnown =
       op == function || isa<vector::PrintOp, cf::AssertOp>(op) ||
@@ -146,9 +147,9 @@ public:
     bool hasNestedHandles = false, onlyDependencies = true;
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
       if (auto value = dyn_cast<async::ValueType>(type))
-        hasNestedHandles |= isHandle(value.getValueType());
+        hasNestedHandles |= isAsyncHandle(value.getValueType());
       onlyDependencies &=
-          !isHandle(type) || (count && int64_t(index) < count.getInt());
+          !isAsyncHandle(type) || (count && int64_t(index) < count.getInt());
     }
     // Once its arguments are ready, it needs nothing more from outside.
     bool isClosed = !summary.mayStall() && !summary.does(HasOpenHandles) &&
@@ -210,7 +211,7 @@ private:
           llvm::none_of(op->getOperands(), isBuffer))
         return;
       func::FuncOp callee = getCallee(*op);
-      passesBuffers |= llvm::any_of(op->getResultTypes(), isHandle) ||
+      passesBuffers |= llvm::any_of(op->getResultTypes(), isAsyncHandle) ||
                        (callee && summaries[callee].does(StartsTasks));
     });
     return hasStackBuffers && passesBuffers;

@@ -195,7 +195,7 @@ void Interpreter::runPlainOp(Operation *op, State &state) {
           .owner = isa<memref::AllocaOp>(op) ? Owner::Stack : Owner::Heap,
           .isHidden = op->hasAttr(
               bufferization::BufferizationDialect::kManualDeallocation),
-          .count = isRecursing && isa<memref::AllocaOp>(op)};
+          .isOfRecursion = isRecursing && isa<memref::AllocaOp>(op)};
     set(result, fact, state);
   }
 }

@@ -23,7 +23,7 @@ States Interpreter::runFunction(FunctionOpInterface function, State start) {
   for (State &state : states)
     for (Cell &cell : state.cells)
       if (cell.owner == Owner::Stack && !cell.end &&
-          cell.count == isRecursing &&
+          cell.isOfRecursion == isRecursing &&
           function->isAncestor(cell.origin.getDefiningOp()))
         cell.end = function;
   return states;

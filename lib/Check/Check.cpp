@@ -1,6 +1,8 @@
 #include "tenure/Check/Passes.h"
 
+#include "Analysis/Types.h"
 #include "Check/Interpreter.h"
+#include "Dialect/Marks.h"
 #include "tenure/Dialect/Tenure.h"
 
 using namespace mlir;
@@ -24,15 +26,14 @@ struct CheckPass : impl::CheckPassBase<CheckPass> {
             (function.isExternal() || function.isPublic()) &&
             llvm::any_of(llvm::concat<const Type>(function.getArgumentTypes(),
                                                   function.getResultTypes()),
-                         llvm::IsaPred<async::TokenType, async::ValueType,
-                                       async::GroupType>);
+                         isAsyncHandle);
       }
       if (auto call = dyn_cast<CallOpInterface>(op))
         callees.insert(call.resolveCallableInTable(&symbols));
       if (auto constant = dyn_cast<func::ConstantOp>(op))
         callees.insert(
             symbols.lookupNearestSymbolFrom(op, constant.getValueAttr()));
-      countsReferences |= op->hasAttr("tenure.counted") ||
+      countsReferences |= op->hasAttr(countedAttrName) ||
                           isa<async::RuntimeAddRefOp, async::RuntimeDropRefOp,
                               AddRefOp, DropRefOp>(op);
     });

@@ -1,5 +1,6 @@
 #include "Analysis/Effects.h"
 #include "Check/Interpreter.h"
+#include "Dialect/Marks.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -96,7 +97,7 @@ void Interpreter::followEdges(Operation *terminator, State state,
     return decide(branch, condition, std::move(state),
                   [&](State path, bool taken) {
                     Operation *test = branch.getCondition().getDefiningOp();
-                    if (taken && test && test->hasAttr("tenure.propagates"))
+                    if (taken && test && test->hasAttr(propagatesAttrName))
                       doubtEarlyExit(path);
                     follow(std::move(path), !taken);
                   });
@@ -107,7 +108,7 @@ void Interpreter::followEdges(Operation *terminator, State state,
     follow(state, 1);
     state.assume(suspend, "when the task is destroyed here",
                  Step::oneCondition);
-    if (suspend->getParentOp()->hasAttr("tenure.coroutine"))
+    if (suspend->getParentOp()->hasAttr(coroutineAttrName))
       doubtEarlyExit(state);
     if (!isa<async::CoroFreeOp>(suspend.getCleanupDest()->front()))
       follow(std::move(state), 2);

@@ -79,7 +79,7 @@ std::vector<int64_t> State::getKey() const {
   for (const Cell &cell : cells) {
     key.insert(key.end(),
                {cell.end != nullptr, int64_t(cell.owner), cell.isHidden,
-                cell.count, cell.isUnset, cell.isListed});
+                cell.count, cell.isOfRecursion, cell.isUnset, cell.isListed});
     addFact(cell.payload);
   }
   for (const TaskAccess &access : accesses) {

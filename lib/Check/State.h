@@ -48,8 +48,9 @@ struct Cell {
   /// something that we have lost track of.
   bool isHidden = false;
   /// The references to a handle. For a condition: 0, 1, or -1 while undecided.
-  /// For a stack buffer: whether a recursive call made it.
   int64_t count = 0;
+  /// A stack buffer that a recursive call has made.
+  bool isOfRecursion = false;
   /// A handle that has not been made ready keeps a reference of its own.
   bool isUnset = false;
   /// A handle that is also in an array on the stack, for an early exit to drop.

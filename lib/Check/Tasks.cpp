@@ -1,6 +1,7 @@
 // Tasks, the order between them, and reference counts. A task runs where it is
 // started, and its accesses stay on record until an await orders them.
 
+#include "Analysis/Types.h"
 #include "Check/Interpreter.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -14,8 +15,7 @@ using namespace mlir;
 namespace tenure::check {
 
 bool isHandle(Value value) {
-  return isa<async::TokenType, async::ValueType, async::GroupType, HoldType>(
-      value.getType());
+  return isAsyncHandle(value.getType()) || isa<HoldType>(value.getType());
 }
 
 Fact Interpreter::makeHandle(Value value, State &state) {

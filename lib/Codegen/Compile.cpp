@@ -1,7 +1,7 @@
 #include "Codegen/Compile.h"
 
 #include "Codegen/CoroutineFrames.h"
-#include "Codegen/Outline.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -160,7 +160,7 @@ static std::vector<Part> partition(Module &module) {
   constexpr size_t partInstructions = 3000;
   std::vector<Part> parts;
   for (Function &function : module) {
-    if (!function.hasFnAttribute(kernelMark))
+    if (!function.hasFnAttribute(kernelAttrName))
       continue;
     if (parts.empty() || parts.back().instructions >= partInstructions)
       parts.emplace_back();

@@ -1,4 +1,4 @@
-// The coefficients come from tools/fit_math.py, lowest power first.
+// The coefficients come from scripts/fit_math.py, lowest power first.
 
 #include "Codegen/InlineMath.h"
 

@@ -1,6 +1,7 @@
-#include "Codegen/Outline.h"
 
 #include "tenure/Codegen/Passes.h"
+
+#include "Dialect/Marks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -158,7 +159,7 @@ void Outliner::outlineKernel(Operation *nest) {
     return;
   SetVector<Value> used(nest->operand_begin(), nest->operand_end());
   getUsedValuesDefinedAbove(nest->getRegions(), used);
-  Draft draft(nest, kernelMark);
+  Draft draft(nest, kernelAttrName);
   for (Value value : used) {
     if (isPrivateScratch(value, nest))
       draft.builder.clone(*value.getDefiningOp(), draft.mapping);
@@ -182,7 +183,7 @@ void Outliner::outlineThreaded(scf::ParallelOp loop) {
       loc, loop.getUpperBound().front(), lower);
   Value count = builder.createOrFold<arith::CeilDivSIOp>(loc, span, step);
 
-  Draft draft(loop, threadedMark);
+  Draft draft(loop, threadedAttrName);
   Value chunk = draft.addArgument(count);
   SetVector<Value> used;
   used.insert(lower);
@@ -222,7 +223,7 @@ struct OutlinePass : impl::OutlinePassBase<OutlinePass> {
 
     SmallVector<scf::ParallelOp> loops;
     module.walk([&](scf::ParallelOp loop) {
-      if (loop->hasAttr(threadedMark) && loop.getNumLoops() == 1 &&
+      if (loop->hasAttr(threadedAttrName) && loop.getNumLoops() == 1 &&
           loop.getNumResults() == 0)
         loops.push_back(loop);
     });

@@ -1,8 +1,7 @@
 #include "tenure/Codegen/Passes.h"
 
-#include "Analysis/Overlap.h"
 #include "Codegen/Checks.h"
-#include "Codegen/Outline.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
@@ -146,14 +145,14 @@ static void finishFunctions(ModuleOp module) {
     if (function.isPrivate() &&
         function.getLinkage() == LLVM::Linkage::External)
       function.setLinkage(LLVM::Linkage::Internal);
-    if (function->removeAttr(threadedMark))
+    if (function->removeAttr(threadedAttrName))
       launchOnThreads(function, symbols);
-    if (function->removeAttr(kernelMark)) {
+    if (function->removeAttr(kernelAttrName)) {
       function.setNoInline(true);
-      addLLVMAttribute(function, kernelMark);
+      addLLVMAttribute(function, kernelAttrName);
     }
     // The version for overlapping arguments is rare, and not worth tuning.
-    if (function->removeAttr("tenure.plain")) {
+    if (function->removeAttr(plainAttrName)) {
       function.setNoInline(true);
       addLLVMAttribute(function, "optsize");
     }

@@ -1,6 +1,6 @@
 #include "tenure/Driver/Passes.h"
 
-#include "Analysis/Overlap.h"
+#include "Dialect/Marks.h"
 #include "Driver/PrepareTensors.h"
 #include "Driver/Shield.h"
 #include "Driver/TaskTensors.h"

@@ -1,7 +1,6 @@
 tenure_library(Driver PASSES
-  SOURCES
-    Bufferize.cpp FastMath.cpp Shield.cpp Pipeline.cpp PlainMemRefs.cpp
-    PrepareTensors.cpp PrepareTosa.cpp Registration.cpp StockNames.cpp
+  SOURCES Bufferize.cpp ExpandAggregates.cpp FastMath.cpp Pipeline.cpp PlainMemRefs.cpp
+    PrepareTosa.cpp Registration.cpp SeparateTensors.cpp Shield.cpp StockNames.cpp
     TaskTensors.cpp
   LINK
     TenureFusion TenureSchedule TenureOwnership TenurePlanning TenureAsync

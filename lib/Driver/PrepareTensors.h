@@ -3,9 +3,15 @@
 #ifndef TENURE_DRIVER_PREPARETENSORS_H
 #define TENURE_DRIVER_PREPARETENSORS_H
 
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace tenure {
+
+/// A new tensor whose elements are all `element`.
+mlir::Value createFilled(mlir::OpBuilder &builder, mlir::Location loc,
+                         mlir::RankedTensorType type,
+                         mlir::ValueRange dynamicSizes, mlir::Value element);
 
 /// Expands softmax, pack, unpack, pad and splat into structured ops and slices,
 /// and makes `to_tensor` without `restrict` take a copy.

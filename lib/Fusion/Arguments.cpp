@@ -2,6 +2,7 @@
 
 #include "Analysis/AddressRange.h"
 #include "Analysis/Overlap.h"
+#include "Dialect/Marks.h"
 #include "Polyhedral/Read.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

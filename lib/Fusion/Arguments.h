@@ -10,9 +10,6 @@
 
 namespace tenure {
 
-/// On a function: the version that runs when arguments do overlap.
-constexpr llvm::StringLiteral plainAttrName = "tenure.plain";
-
 /// Calls `optimize` on each function under `module` but the plain versions.
 /// Where arguments may overlap, `gain` is first asked, with and without that
 /// doubt, how much could be done. If the doubt costs, the function becomes a

@@ -5,6 +5,7 @@ tenure_library(Fusion PASSES
     Fuse.cpp
     Graph.cpp
     Inline.cpp
+    InlineCost.cpp
     Merge.cpp
     MergeCost.cpp
     Versions.cpp

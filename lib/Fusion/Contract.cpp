@@ -1,6 +1,7 @@
 #include "Fusion/Contract.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/BuiltinTypes.h"
 

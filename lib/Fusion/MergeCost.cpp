@@ -3,6 +3,7 @@
 
 #include "Fusion/Merge.h"
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 
 namespace tenure::nest {
 

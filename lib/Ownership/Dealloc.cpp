@@ -1,6 +1,7 @@
 #include "tenure/Ownership/Passes.h"
 
 #include "Analysis/Completion.h"
+#include "Dialect/Marks.h"
 #include "Ownership/Boundary.h"
 #include "Ownership/Emission.h"
 #include "Ownership/Normalize.h"

@@ -15,9 +15,8 @@ namespace tenure {
 /// sequential loops, but inside anything that may run concurrently.
 static Block *getFrame(Value value) {
   Region *region = value.getParentRegion();
-  while (
-      isSelection(region->getParentOp()) ||
-      isa<scf::ForOp, scf::WhileOp, affine::AffineForOp>(region->getParentOp()))
+  while (isSelection(region->getParentOp()) ||
+         isSequentialLoop(region->getParentOp()))
     region = region->getParentRegion();
   return &region->front();
 }

@@ -1,6 +1,7 @@
 #include "Ownership/Normalize.h"
 
 #include "Analysis/Effects.h"
+#include "Dialect/Marks.h"
 #include "Ownership/Buffers.h"
 #include "Ownership/Program.h"
 #include "Report/Report.h"

@@ -26,16 +26,11 @@ class Planner {
 public:
   Planner(FunctionPlan &plan, const Program &program, Allocators &allocators)
       : plan(plan), flow(plan.flow), junctions(flow.junctions),
-        program(program), allocators(allocators),
-        junctionOf(junctions.numLanes) {
-    for (const Junction &junction : junctions.junctions)
-      for (unsigned lane : junction.getLanes())
-        junctionOf[lane] = &junction;
-  }
+        program(program), allocators(allocators) {}
 
   void run() {
     plan.owners.resize(flow.roots.size());
-    plan.siblings.resize(junctions.numLanes);
+    plan.siblings.resize(junctions.getNumLanes());
     for (auto [id, root] : llvm::enumerate(flow.roots)) {
       plan.origins.push_back(getOrigin(root));
       if (isOwner(id))
@@ -97,7 +92,7 @@ private:
     if (root.kind != Root::Kind::Merged)
       return;
     for (unsigned lane : plan.siblings[root.lane])
-      for (Value receiver : junctionOf[lane]->getReceivers(lane))
+      for (Value receiver : junctions.ofLane(lane).getReceivers(lane))
         if (flow.getRoot(receiver).definition == root.definition)
           builder.lendTo(flow.getRootId(receiver));
   }
@@ -118,7 +113,7 @@ private:
                root.exits[other].site == exit.site;
       };
       if (plan.lifetimes.canLend(root, exit) && !isTwin(index - 1) &&
-          !isTwin(index + 1) && mayMoveInto(*junctionOf[exit.lane]))
+          !isTwin(index + 1) && mayMoveInto(junctions.ofLane(exit.lane)))
         moves.push_back(exit);
       else
         builder.follow(exit);
@@ -148,7 +143,7 @@ private:
     if (llvm::is_contained(plan.siblings[owner], borrower))
       return;
     plan.siblings[owner].push_back(borrower);
-    for (Value receiver : junctionOf[owner]->getReceivers(owner))
+    for (Value receiver : junctions.ofLane(owner).getReceivers(owner))
       if (isOwner(flow.getRootId(receiver)))
         worklist.insert(flow.getRootId(receiver));
   }
@@ -212,8 +207,8 @@ private:
   }
 
   void solveLattice() {
-    plan.lanes.assign(junctions.numLanes, Ownership());
-    std::vector<unsigned> directCounts(junctions.numLanes);
+    plan.lanes.assign(junctions.getNumLanes(), Ownership());
+    std::vector<unsigned> directCounts(junctions.getNumLanes());
     SetVector<RootId> pending;
     for (auto [id, owner] : llvm::enumerate(plan.owners)) {
       for (const Handover &handover : owner.handovers)
@@ -222,7 +217,7 @@ private:
         pending.insert(id);
     }
     for (auto [lane, count] : llvm::enumerate(directCounts))
-      if (count < junctionOf[lane]->transfers.size())
+      if (count < junctions.ofLane(lane).transfers.size())
         plan.lanes[lane] = Ownership::unowned();
 
     while (!pending.empty()) {
@@ -236,7 +231,7 @@ private:
               junctions.getValue(junctions.transfers[handover.transfer], lane);
           bool isBase = stripCasts(value) == flow.roots[id].value;
           if (plan.lanes[lane].join(isBase ? given : given.asView()))
-            for (Value receiver : junctionOf[lane]->getReceivers(lane))
+            for (Value receiver : junctions.ofLane(lane).getReceivers(lane))
               pending.insert(flow.getRootId(receiver));
         }
     }
@@ -249,18 +244,18 @@ private:
     DenseSet<const void *> flagged, mustOwn;
     for (auto [lane, ownership] : llvm::enumerate(plan.lanes))
       if (ownership.needsFlags())
-        flagged.insert(getSite(*junctionOf[lane]));
+        flagged.insert(getSite(junctions.ofLane(lane)));
     if (flagged.empty())
       return false;
     for (auto [id, root] : llvm::enumerate(flow.roots)) {
       const void *home = root.kind == Root::Kind::Merged
-                             ? getSite(*junctionOf[root.lane])
+                             ? getSite(junctions.ofLane(root.lane))
                              : nullptr;
       for (Exit exit : plan.lifetimes[id].exits)
-        if (exit.isFree() || getSite(*junctionOf[exit.lane]) != home)
+        if (exit.isFree() || getSite(junctions.ofLane(exit.lane)) != home)
           mustOwn.insert(home);
       for (const Handover &handover : plan.owners[id].handovers) {
-        const Junction &junction = *junctionOf[handover.lanes.front()];
+        const Junction &junction = junctions.ofLane(handover.lanes.front());
         if (getSite(junction) != home && (root.definition >= junction.horizon ||
                                           plan.getOwnership(id).needsFlags()))
           mustOwn.insert(getSite(junction));
@@ -268,7 +263,7 @@ private:
     }
     for (auto [id, owner] : llvm::enumerate(plan.owners))
       for (const Handover &handover : owner.handovers) {
-        const void *site = getSite(*junctionOf[handover.lanes.front()]);
+        const void *site = getSite(junctions.ofLane(handover.lanes.front()));
         if (flagged.contains(site) && !mustOwn.contains(site)) {
           borrowingSites.insert(site);
           worklist.insert(id);
@@ -282,7 +277,6 @@ private:
   const Junctions &junctions;
   const Program &program;
   Allocators &allocators;
-  std::vector<const Junction *> junctionOf;
   llvm::SmallSetVector<RootId, 8> worklist;
   DenseSet<const void *> borrowingSites;
 };

@@ -2,6 +2,7 @@
 
 #include "Analysis/Completion.h"
 #include "Analysis/Effects.h"
+#include "Dialect/Marks.h"
 #include "Ownership/Boundary.h"
 #include "Ownership/Failures.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

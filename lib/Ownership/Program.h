@@ -11,10 +11,6 @@
 
 namespace tenure {
 
-/// Marks a function whose frees cannot be told from its code alone, because
-/// they rest on flags or holds.
-inline constexpr llvm::StringLiteral settledAttrName = "tenure.deallocated";
-
 struct Callee;
 
 struct Function {

@@ -3,6 +3,7 @@
 // from any buffer, owned or borrowed, and no ownership flag has to change.
 
 #include "Planning/Carried.h"
+#include "Planning/EntryCondition.h"
 #include "Planning/Steps.h"
 #include "Planning/Storage.h"
 #include "Report/Report.h"

@@ -5,6 +5,7 @@ tenure_library(Planning PASSES
     Calls.cpp
     Carried.cpp
     DeadBuffers.cpp
+    EntryCondition.cpp
     Grouping.cpp
     GuardedOutput.cpp
     Hoist.cpp
@@ -15,6 +16,7 @@ tenure_library(Planning PASSES
     Pressure.cpp
     Profile.cpp
     Reuse.cpp
+    ShortenLives.cpp
     Sizes.cpp
     Stack.cpp
     Storage.cpp

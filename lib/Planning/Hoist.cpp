@@ -1,6 +1,8 @@
 // Moves an allocation and its free to either side of the loop that they are in.
 // A branch in a loop is left first, if its condition is the same on every trip.
 
+#include "Analysis/FlowGraph.h"
+#include "Planning/EntryCondition.h"
 #include "Planning/Sizes.h"
 #include "Planning/Steps.h"
 #include "Planning/Storage.h"
@@ -16,10 +18,6 @@ namespace tenure {
 static constexpr uint64_t negligibleBytes = 16 << 10;
 /// Up to this many are allocated to cover the largest of a varying size.
 static constexpr uint64_t maxBoundedBytes = 256 << 10;
-
-static bool isSequentialLoop(Operation *op) {
-  return isa<scf::ForOp, scf::WhileOp, affine::AffineForOp>(op);
-}
 
 /// Splits `alloc` into a buffer of `bytes` bytes, which `free` then frees, and
 /// a view of that.

@@ -2,6 +2,7 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Roots.h"
+#include "Dialect/Marks.h"
 #include "Planning/Sizes.h"
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -51,7 +52,7 @@ Load Pressure::getPeak(Operation *op) const {
   // Nothing says when a task runs, or how many run at once.
   if (isa<async::ExecuteOp>(op))
     return {0, !peak.isNone()};
-  if (op->hasAttr("tenure.threaded"))
+  if (op->hasAttr(threadedAttrName))
     peak.bytes *= assumedThreads;
   return peak;
 }

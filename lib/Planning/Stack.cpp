@@ -1,6 +1,8 @@
 // Moves small buffers to the start of their frame, so loops never grow the
 // stack.
 
+#include "Analysis/FlowGraph.h"
+#include "Dialect/Marks.h"
 #include "Planning/Sizes.h"
 #include "Planning/Steps.h"
 #include "Report/Report.h"
@@ -21,12 +23,12 @@ static constexpr uint64_t taskDivisor = 64;
 /// there is other parallelism or an unknown op on the way.
 static Block *getFrame(Operation *op) {
   Operation *parent = op->getParentOp();
-  while (runsInOrder(parent))
+  while (isSelection(parent) || isSequentialLoop(parent))
     parent = parent->getParentOp();
   // MLIR allows no alloca directly in an async.func.
   bool isFrame =
       isa<func::FuncOp, async::ExecuteOp>(parent) ||
-      (isa<scf::ParallelOp>(parent) && parent->hasAttr("tenure.threaded"));
+      (isa<scf::ParallelOp>(parent) && parent->hasAttr(threadedAttrName));
   return isFrame ? &parent->getRegion(0).front() : nullptr;
 }
 

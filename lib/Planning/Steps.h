@@ -12,6 +12,10 @@ namespace tenure {
 void eraseDeadBuffers(mlir::FunctionOpInterface function,
                       const CallFacts &calls);
 
+/// Makes each allocation in `block` come just before its first use, inside the
+/// one branch that uses it if there is one, and its free just after its last.
+void shortenLives(mlir::Block &block, const CallFacts &calls);
+
 /// Lets a result overwrite an operand that dies where the result is born.
 void overwriteDyingOperands(mlir::Block &block, const CallFacts &calls);
 

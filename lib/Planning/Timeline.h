@@ -47,10 +47,6 @@ private:
 /// The blocks in `function`, each before those nested in it.
 llvm::SmallVector<mlir::Block *> getBlocks(mlir::FunctionOpInterface function);
 
-/// Makes each allocation in `block` come just before its first use, inside the
-/// one branch that uses it if there is one, and its free just after its last.
-void shortenLives(mlir::Block &block, const CallFacts &calls);
-
 } // namespace tenure
 
 #endif // TENURE_PLANNING_TIMELINE_H

@@ -2,6 +2,7 @@
 // initial buffer if the loop is its last user, and otherwise a copy of it.
 
 #include "Planning/Carried.h"
+#include "Planning/EntryCondition.h"
 #include "Planning/InPlace.h"
 #include "Planning/Interference.h"
 #include "Planning/Steps.h"

@@ -1,6 +1,7 @@
 #include "Planning/Uses.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/OpRules.h"
 #include "Analysis/Roots.h"
 #include "Planning/Sizes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -143,18 +144,11 @@ bool isPlannable(memref::AllocOp alloc) {
   return type.getLayout().isIdentity() && !type.getMemorySpace() &&
          getElementBytes(type.getElementType()) &&
          alloc.getAlignment().value_or(1) <= arenaAlignment &&
-         !alloc->hasAttr(
-             bufferization::BufferizationDialect::kManualDeallocation);
+         !isManuallyDeallocated(alloc);
 }
 
 SmallVector<memref::AllocOp> getAllocations(Block &block) {
   return llvm::filter_to_vector(block.getOps<memref::AllocOp>(), isPlannable);
-}
-
-bool runsInOrder(Operation *op) {
-  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
-             scf::ExecuteRegionOp, affine::AffineForOp, affine::AffineIfOp,
-             memref::AllocaScopeOp>(op);
 }
 
 } // namespace tenure

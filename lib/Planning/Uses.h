@@ -57,9 +57,6 @@ bool isPlannable(mlir::memref::AllocOp alloc);
 /// The plannable allocations directly in `block`.
 llvm::SmallVector<mlir::memref::AllocOp> getAllocations(mlir::Block &block);
 
-/// Whether `op` runs its regions on the same thread, one trip at a time.
-bool runsInOrder(mlir::Operation *op);
-
 } // namespace tenure
 
 #endif // TENURE_PLANNING_USES_H

@@ -5,6 +5,7 @@ tenure_library(Polyhedral
   SOURCES
     Dependences.cpp
     Emitter.cpp
+    Estimates.cpp
     Expr.cpp
     IndexEmitter.cpp
     IndexReader.cpp

@@ -1,5 +1,6 @@
 #include "Polyhedral/Emitter.h"
 
+#include "Dialect/Marks.h"
 #include "Polyhedral/Tree.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,8 +11,6 @@
 using namespace mlir;
 
 namespace tenure::nest {
-
-static constexpr int64_t cacheLineBytes = 64;
 
 Emitter::Emitter(Model &model, bool preferAffine)
     : model(model), builder(model.block.back().getLoc(), &model.block.back()),

@@ -1,21 +1,16 @@
 #include "Polyhedral/Model.h"
 
+#include "Analysis/AddressRange.h"
+
 #include "mlir/IR/BuiltinTypes.h"
 
 using namespace mlir;
 
 namespace tenure::nest {
 
-static int64_t getBytes(Type type) {
-  if (auto vector = dyn_cast<VectorType>(type))
-    return vector.getNumElements() * getBytes(vector.getElementType());
-  if (auto complex = dyn_cast<ComplexType>(type))
-    return 2 * getBytes(complex.getElementType());
-  return type.isIntOrFloat() ? llvm::divideCeil(type.getIntOrFloatBitWidth(), 8)
-                             : 8;
+int64_t Array::getElementBytes() const {
+  return tenure::getElementBytes(elementType).value_or(cacheLineBytes);
 }
-
-int64_t Array::getElementBytes() const { return getBytes(elementType); }
 
 SmallVector<int, 4> Step::getInputs() const {
   SmallVector<int, 4> inputs(operands.begin(), operands.end());

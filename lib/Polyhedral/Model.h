@@ -11,13 +11,7 @@
 
 namespace tenure::nest {
 
-/// On an allocation: it holds the last few rows that one loop computed.
-constexpr llvm::StringLiteral windowAttrName = "tenure.window";
-/// On that loop: this many trips refill its windows from any starting point.
-constexpr llvm::StringLiteral warmUpAttrName = "tenure.warm_up";
-
-/// On an `scf.parallel`: each iteration is a chunk of work for one thread.
-constexpr llvm::StringLiteral threadedAttrName = "tenure.threaded";
+constexpr int64_t cacheLineBytes = 64;
 
 using ArrayId = unsigned;
 

@@ -1,6 +1,7 @@
 #include "Polyhedral/NestReader.h"
 
 #include "Analysis/Effects.h"
+#include "Dialect/Marks.h"
 #include "Polyhedral/Tree.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

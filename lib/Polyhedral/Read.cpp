@@ -1,7 +1,9 @@
 #include "Polyhedral/Read.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/OpRules.h"
 #include "Analysis/Roots.h"
+#include "Dialect/Marks.h"
 #include "Polyhedral/NestReader.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -48,8 +50,7 @@ std::optional<Array> ArrayTable::describe(Value buffer) {
   }
   Operation *op = buffer.getDefiningOp();
   array.isLocal = isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(op) &&
-                  ranked.getLayout().isIdentity() &&
-                  !op->hasAttr("bufferization.manual_deallocation");
+                  ranked.getLayout().isIdentity() && !isManuallyDeallocated(op);
   array.needsFree = isa_and_nonnull<memref::AllocaOp>(op);
   array.isWindow = op && op->hasAttr(windowAttrName);
   return array;

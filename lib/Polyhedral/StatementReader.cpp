@@ -19,10 +19,6 @@ namespace tenure::nest {
 static constexpr size_t maxSteps = 2048, maxStatements = 512;
 static constexpr unsigned maxChain = 512;
 
-static bool isPlainData(Type type) {
-  return isa<IntegerType, FloatType, IndexType, VectorType, ComplexType>(type);
-}
-
 std::optional<NestReader::Address>
 NestReader::getAddress(Value memref, SmallVector<Expr, 2> subscripts,
                        SmallVector<Value, 0> addends) {

@@ -1,4 +1,4 @@
-// Walks, measures and elementary rewrites of loop trees.
+// Walks and elementary rewrites of loop trees.
 
 #ifndef TENURE_POLYHEDRAL_TREE_H
 #define TENURE_POLYHEDRAL_TREE_H
@@ -82,19 +82,6 @@ Node createCopy(const Model &model, Access target, Access source,
 
 /// A constant that the number of trips never exceeds.
 std::optional<int64_t> getMostTrips(const Space &space, const Loop &loop);
-
-/// A guess at the number of trips, exact where that is constant.
-double estimateTrips(const Space &space, const Loop &loop);
-/// A guess at how often the end of `path` runs when its start runs once.
-double estimateRuns(const Space &space, ArrayRef<const Node *> path);
-/// A guess at the bytes that `site` touches when the start of its path runs.
-double estimateFootprint(const Model &model, const Site &site);
-double estimateBytes(const Model &model, ArrayId array);
-
-/// The work of one step, in units of an addition.
-double estimateWork(const Step &step);
-/// The work of `root`, counting each load and store as an addition.
-double estimateWork(const Space &space, const Node &root);
 
 } // namespace tenure::nest
 

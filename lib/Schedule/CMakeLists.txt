@@ -21,4 +21,5 @@ tenure_library(Schedule PASSES
     TileEmitter.cpp
     TileReductions.cpp
     TileStatements.cpp
+    Windows.cpp
   LINK TenureFusion)

@@ -1,6 +1,7 @@
 #include "Schedule/Chunks.h"
 
-#include "Polyhedral/Model.h"
+#include "Dialect/Marks.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -34,7 +35,7 @@ void emitChunkLoop(ImplicitLocOpBuilder &builder, ChunkRequest request,
   count = arith::MaxUIOp::create(builder, count, one);
 
   auto chunks = scf::ParallelOp::create(builder, zero, count, one);
-  chunks->setAttr(nest::threadedAttrName, builder.getUnitAttr());
+  chunks->setAttr(threadedAttrName, builder.getUnitAttr());
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(chunks.getBody());
   auto getStart = [&](Value chunk) -> Value {
@@ -48,7 +49,7 @@ void emitChunkLoop(ImplicitLocOpBuilder &builder, ChunkRequest request,
 void declareRuntime(ModuleOp root) {
   llvm::SmallSetVector<ModuleOp, 1> modules;
   root.walk([&](scf::ParallelOp loop) {
-    if (loop->hasAttr(nest::threadedAttrName))
+    if (loop->hasAttr(threadedAttrName))
       modules.insert(loop->getParentOfType<ModuleOp>());
   });
   for (ModuleOp module : modules) {

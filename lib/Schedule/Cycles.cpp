@@ -1,5 +1,7 @@
 #include "Schedule/Cycles.h"
 
+#include "Polyhedral/Estimates.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tenure::nest {
@@ -9,7 +11,6 @@ static constexpr double issueWidth = 5, arithmeticUnits = 4, loadUnits = 2;
 static constexpr double latency = 4, loopOverhead = 3, loopSetup = 4;
 /// LLVM unrolls a loop of this many trips.
 static constexpr int64_t unrolledTrips = 4;
-static constexpr double lineBytes = 64;
 /// Lines that the prefetcher cannot foresee take this many times as long.
 static constexpr double jumpPenalty = 3;
 /// Shuffles for each vector of a transposed block.
@@ -88,13 +89,13 @@ void Estimator::addAccess(const Access &access, bool isWrite,
   if (std::optional<int64_t> stride = getStride(model, access, owner->var);
       walk == Walk::Scattered &&
       (!stride ||
-       double(std::abs(*stride) * array.getElementBytes()) > lineBytes)) {
+       double(std::abs(*stride) * array.getElementBytes()) > cacheLineBytes)) {
     double run = columnWalk == Walk::Unit ? tile.columns * tile.lanes
                  : tile.rowLoop &&
                          getWalk(model, access, tile.rowLoop->var) == Walk::Unit
                      ? tile.rows
                      : 1;
-    bytes = std::max(bytes, elements / run * lineBytes) * jumpPenalty;
+    bytes = std::max(bytes, elements / run * cacheLineBytes) * jumpPenalty;
     // A few rows are walked again by the next tile, which the prefetcher sees.
     if (estimateTrips(model.space, *owner) <= 8)
       bytes = elements * array.getElementBytes();

@@ -1,7 +1,7 @@
 #include "Schedule/DeclaredLoops.h"
 
 #include "Analysis/Effects.h"
-#include "Polyhedral/Model.h"
+#include "Dialect/Marks.h"
 #include "Report/Report.h"
 #include "Schedule/Chunks.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -187,8 +187,7 @@ void threadDeclaredLoops(Operation *function, unsigned threads) {
   SmallVector<std::pair<Operation *, double>> chosen;
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto forall = dyn_cast<scf::ForallOp>(op);
-    if (op->hasAttr(nest::threadedAttrName) ||
-        (forall && forall.getMapping()) ||
+    if (op->hasAttr(threadedAttrName) || (forall && forall.getMapping()) ||
         op->getName().getDialectNamespace() == "gpu")
       return WalkResult::skip();
     if (!isa<scf::ParallelOp, scf::ForallOp, affine::AffineParallelOp>(op) ||

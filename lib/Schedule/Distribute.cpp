@@ -1,6 +1,7 @@
 #include "Schedule/Distribute.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 
 namespace tenure::nest {
 

@@ -1,5 +1,7 @@
 #include "Schedule/Guards.h"
 
+#include "Polyhedral/Estimates.h"
+
 namespace tenure::nest {
 
 static bool isBound(const Space &space, const Expr &guard, VarId var) {

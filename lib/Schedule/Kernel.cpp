@@ -1,6 +1,7 @@
 #include "Schedule/Kernel.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Legality.h"
 #include "Schedule/Pack.h"
 #include "Schedule/Promote.h"

@@ -20,7 +20,7 @@ struct Plan {
 };
 
 /// The best order, tile and packing for the band at `root`, with everything
-/// under the band inside the tile. Takes for ever if there is none.
+/// under the band inside the tile. Its cycles are infinite if there is none.
 Plan planKernel(Model &model, const SchedulePassOptions &target,
                 const Node &root);
 

@@ -1,5 +1,7 @@
 #include "Schedule/Prefetch.h"
 
+#include "Polyhedral/Estimates.h"
+
 namespace tenure::nest {
 
 namespace {

@@ -9,8 +9,9 @@
 namespace tenure::nest {
 
 /// Vectors this wide are a cache line, so each unaligned one costs two loads,
-/// and any two can be shuffled in one instruction.
-constexpr unsigned lineVectorBits = 512;
+/// and any two can be shuffled in one instruction. Their targets have mask
+/// registers, and store fast under them.
+constexpr unsigned lineVectorBits = 8 * cacheLineBytes;
 
 struct Run {
   /// Where its first and last loads start, in elements from the given one.
@@ -26,13 +27,6 @@ Run findRun(const Model &model, const Tile &tile, const Statement &statement,
 /// Whether the statements of `loop` read some array in order, at several
 /// places.
 bool isStencil(const Model &model, const Loop &loop);
-
-/// Unrolls the short loops with which a loop under `node` reads a window along
-/// its unit stride, so that their loads form runs.
-void unrollWindows(Model &model, Node &node);
-
-/// Makes each long row of a window start on a cache line.
-void alignWindows(Model &model);
 
 } // namespace tenure::nest
 

@@ -1,12 +1,14 @@
 #include "Schedule/Search.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Coalesce.h"
 #include "Schedule/Distribute.h"
 #include "Schedule/Guards.h"
 #include "Schedule/Promote.h"
 #include "Schedule/Runs.h"
 #include "Schedule/Skew.h"
+#include "Schedule/Windows.h"
 
 namespace tenure::nest {
 

@@ -1,6 +1,7 @@
 #include "Schedule/Skew.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Distribute.h"
 
 namespace tenure::nest {

@@ -1,6 +1,7 @@
 #include "Schedule/Threads.h"
 
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Chunks.h"
 
 namespace tenure::nest {

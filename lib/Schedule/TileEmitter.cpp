@@ -1,5 +1,6 @@
 #include "Schedule/TileEmitter.h"
 
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Chunks.h"
 #include "Schedule/Threads.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

@@ -1,5 +1,6 @@
 // The part of TileEmitter that writes one statement for a whole tile.
 
+#include "Polyhedral/Estimates.h"
 #include "Schedule/Runs.h"
 #include "Schedule/Shuffles.h"
 #include "Schedule/Threads.h"
@@ -10,10 +11,6 @@
 using namespace mlir;
 
 namespace tenure::nest {
-
-/// Targets with vectors this wide have mask registers, and store fast under
-/// them.
-static constexpr unsigned maskRegisterBits = 512;
 
 Value TileEmitter::toVector(Value value) {
   if (isa<VectorType>(value.getType()))
@@ -311,7 +308,7 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
     if (!mask) {
       prefetchAhead(access, memref, subscripts, /*isWrite=*/true);
       vector::StoreOp::create(builder, value, memref, subscripts);
-    } else if (target.vectorBits < maskRegisterBits)
+    } else if (target.vectorBits < lineVectorBits)
       storeLeadingLanes(builder, value, indices.emit(lastLanes), memref,
                         subscripts);
     else

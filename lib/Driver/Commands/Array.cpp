@@ -11,7 +11,7 @@ using llvm::Expected;
 
 namespace tenure {
 
-static unsigned getWidth(Type element) {
+unsigned Array::getWidth(Type element) {
   return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
 }
 
@@ -96,10 +96,10 @@ static std::optional<uint64_t> parseNumber(StringRef text, Type element) {
     return value.bitcastToAPInt().getZExtValue();
   }
   if (uint64_t value; llvm::to_integer(text, value, 10) &&
-                      llvm::isUIntN(getWidth(element), value))
+                      llvm::isUIntN(Array::getWidth(element), value))
     return value;
   if (int64_t value; llvm::to_integer(text, value, 10) &&
-                     llvm::isIntN(getWidth(element), value))
+                     llvm::isIntN(Array::getWidth(element), value))
     return value;
   return std::nullopt;
 }

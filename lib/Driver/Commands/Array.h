@@ -13,6 +13,7 @@ namespace tenure {
 class Array {
 public:
   static bool supports(mlir::Type element);
+  static unsigned getWidth(mlir::Type element);
   static size_t getBytesOf(mlir::Type element);
 
   /// Zeros. Fails if there is not that much memory.

@@ -1,5 +1,7 @@
 #include "Driver/Commands/Benchmark.h"
 
+#include "Driver/Commands/CapturedOutput.h"
+
 #include "llvm/Support/Format.h"
 
 #include <chrono>

@@ -1,125 +1,16 @@
 #include "Driver/Commands/Call.h"
 
-#include "mlir/AsmParser/AsmParser.h"
+#include "Driver/Commands/Arguments.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <chrono>
-#include <sys/mman.h>
-#include <unistd.h>
 
 using namespace mlir;
-using llvm::createStringError;
 using llvm::Expected;
 
 namespace tenure {
-
-static bool isArrayType(Type type) {
-  return isa<TensorType, BaseMemRefType>(type);
-}
-
-static bool isUnranked(Type type) {
-  return isArrayType(type) && !cast<ShapedType>(type).hasRank();
-}
-
-static bool isSupported(Type type) {
-  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
-    return false;
-  return Array::supports(isArrayType(type) ? getElementTypeOrSelf(type) : type);
-}
-
-/// `input` is a NumPy file, or "TYPE=VALUE", or a VALUE for the argument's
-/// type.
-static Expected<Array> readInput(StringRef input, Type argument,
-                                 unsigned seed) {
-  MLIRContext *context = argument.getContext();
-  if (input.ends_with(".npy")) {
-    auto file = llvm::MemoryBuffer::getFile(input);
-    if (!file)
-      return llvm::errorCodeToError(file.getError());
-    return parseNpy((*file)->getBuffer(), context);
-  }
-
-  auto type = isArrayType(argument) ? cast<ShapedType>(argument)
-                                    : RankedTensorType::get({}, argument);
-  StringRef value = input;
-  if (input.contains('=')) {
-    ScopedDiagnosticHandler quiet(context, [](Diagnostic &) {});
-    type = dyn_cast_if_present<ShapedType>(
-        parseType(("tensor<" + input.split('=').first + ">").str(), context));
-    value = input.split('=').second;
-  }
-  if (!type || !type.hasStaticShape() ||
-      !Array::supports(type.getElementType()))
-    return createStringError(
-        "give a .npy file, or a shape and a value as in 4x8xf32=random");
-  Expected<Array> array = Array::create(type.getElementType(), type.getShape());
-  if (!array)
-    return array;
-  if (value == "random")
-    array->fillRandomly(seed);
-  else if (llvm::Error error = array->fill(value))
-    return error;
-  return array;
-}
-
-static bool fits(const Array &array, Type argument) {
-  Type given = array.getElementType(), wanted = getElementTypeOrSelf(argument);
-  auto getWidth = [](Type type) {
-    return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  };
-  if (given != wanted && !(given.isIntOrIndex() && wanted.isIntOrIndex() &&
-                           getWidth(given) == getWidth(wanted)))
-    return false;
-  if (!isArrayType(argument))
-    return array.getShape().empty();
-  if (isUnranked(argument))
-    return true;
-  if (failed(verifyCompatibleShape(array.getShape(),
-                                   cast<ShapedType>(argument).getShape())))
-    return false;
-  auto memref = dyn_cast<MemRefType>(argument);
-  if (!memref)
-    return true;
-  auto [strides, offset] = memref.getStridesAndOffset();
-  return memref.getLayout().isIdentity() ||
-         ((offset == 0 || ShapedType::isDynamic(offset)) &&
-          succeeded(verifyCompatibleShape(strides,
-                                          computeStrides(array.getShape()))));
-}
-
-FailureOr<std::vector<Array>> readArguments(FunctionOpInterface entry,
-                                            ArrayRef<std::string> inputs) {
-  for (Type type : llvm::concat<const Type>(entry.getArgumentTypes(),
-                                            entry.getResultTypes()))
-    if (!isSupported(type))
-      return emitError(entry.getLoc())
-             << "cannot pass " << type
-             << " to or from the command line; build a .so and call that";
-  if (inputs.size() != entry.getNumArguments())
-    return emitError(entry.getLoc())
-           << "@" << entry.getName() << " takes " << entry.getNumArguments()
-           << " arguments, but --input gives " << inputs.size();
-
-  std::vector<Array> arrays;
-  for (auto [argument, input] : llvm::zip_equal(entry.getArguments(), inputs)) {
-    unsigned index = argument.getArgNumber();
-    Type type = argument.getType();
-    Expected<Array> array = readInput(input, type, index);
-    if (array && fits(*array, type)) {
-      arrays.push_back(std::move(*array));
-      continue;
-    }
-    return emitError(argument.getLoc())
-           << "argument " << index << " of @" << entry.getName() << " is "
-           << type << ", and cannot take '" << input << "': "
-           << (array ? "that is a row-major " + array->describe()
-                     : toString(array.takeError()));
-  }
-  return arrays;
-}
 
 static SmallVector<uint64_t> getDescriptor(const Array &array) {
   auto address = reinterpret_cast<uint64_t>(array.getBytes().data());
@@ -207,27 +98,6 @@ Expected<Outcome> LoadedEntry::callOnCopy(ArrayRef<Array> arguments) const {
     copies.push_back(std::move(*copy));
   }
   return call(std::move(copies));
-}
-
-CapturedOutput::CapturedOutput()
-    : original(dup(STDOUT_FILENO)), memory(memfd_create("output", 0)) {
-  std::fflush(stdout);
-  dup2(memory, STDOUT_FILENO);
-}
-
-CapturedOutput::~CapturedOutput() {
-  std::fflush(stdout);
-  dup2(original, STDOUT_FILENO);
-  close(original);
-  close(memory);
-}
-
-std::string CapturedOutput::getText() const {
-  std::fflush(stdout);
-  SmallString<0> text;
-  lseek(memory, 0, SEEK_SET);
-  consumeError(llvm::sys::fs::readNativeFileToEOF(memory, text));
-  return text.str().str();
 }
 
 } // namespace tenure

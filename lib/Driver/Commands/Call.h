@@ -7,15 +7,9 @@
 #include "Codegen/Jit.h"
 #include "Driver/Commands/Array.h"
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace tenure {
-
-/// Checks that arrays can stand for the arguments and results of `entry`, and
-/// makes its arguments from the values of `--input`. Prints what is wrong.
-mlir::FailureOr<std::vector<Array>>
-readArguments(mlir::FunctionOpInterface entry,
-              llvm::ArrayRef<std::string> inputs);
 
 struct Outcome {
   /// As the call left them.
@@ -35,19 +29,6 @@ struct LoadedEntry {
 
   llvm::Expected<Outcome> call(std::vector<Array> arguments) const;
   llvm::Expected<Outcome> callOnCopy(llvm::ArrayRef<Array> arguments) const;
-};
-
-/// Collects what the process writes to standard output while it exists.
-class CapturedOutput {
-public:
-  CapturedOutput();
-  ~CapturedOutput();
-  CapturedOutput(const CapturedOutput &) = delete;
-
-  std::string getText() const;
-
-private:
-  int original, memory;
 };
 
 } // namespace tenure

@@ -3,6 +3,7 @@
 #include "Analysis/AddressRange.h"
 #include "Analysis/Effects.h"
 #include "Analysis/Roots.h"
+#include "Dialect/Marks.h"
 #include "tenure/Dialect/Tenure.h"
 
 #include "mlir/Dialect/Async/IR/Async.h"
@@ -67,7 +68,7 @@ static BufferFate findFate(memref::AllocOp alloc, StringRef file) {
 std::vector<BufferFate> findBufferFates(ModuleOp module, StringRef file) {
   std::vector<BufferFate> buffers;
   module.walk([&](memref::AllocOp alloc) {
-    if (!alloc->getParentOfType<FunctionOpInterface>()->hasAttr("tenure.plain"))
+    if (!alloc->getParentOfType<FunctionOpInterface>()->hasAttr(plainAttrName))
       buffers.push_back(findFate(alloc, file));
   });
   return buffers;
@@ -115,7 +116,7 @@ private:
     auto callee =
         name ? symbols.lookup<FunctionOpInterface>(name.getLeafReference())
              : nullptr;
-    if (!callee || callee.isExternal() || callee->hasAttr("tenure.plain"))
+    if (!callee || callee.isExternal() || callee->hasAttr(plainAttrName))
       return;
     Summary inner = summarise(callee);
     summary.profile.isPartial |= inner.profile.isPartial;

@@ -1,5 +1,7 @@
 #include "Driver/Commands/Header.h"
 
+#include "Analysis/Types.h"
+
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -119,7 +121,7 @@ std::string HeaderWriter::getDescriptor(ShapedType type) {
 std::string HeaderWriter::getType(Type type) {
   if (isa<TensorType, BaseMemRefType>(type))
     return getDescriptor(cast<ShapedType>(type));
-  if (!isa<async::TokenType, async::ValueType, async::GroupType>(type))
+  if (!isAsyncHandle(type))
     return getScalarType(type);
 
   if (names.insert("handles").second)

@@ -1,5 +1,6 @@
 #include "Driver/Commands/Program.h"
 
+#include "Async/Coroutines.h"
 #include "Driver/Commands/Input.h"
 #include "Driver/Commands/Output.h"
 #include "tenure/Registration.h"
@@ -99,12 +100,8 @@ static func::FuncOp wrapInWait(async::FuncOp task, SymbolTable &symbols) {
       builder, name, builder.getFunctionType(task.getArgumentTypes(), {}));
   symbols.insert(wrapper);
   builder.setInsertionPointToStart(wrapper.addEntryBlock());
-  SmallVector<Value> results;
-  for (Value handle :
-       async::CallOp::create(builder, task, wrapper.getArguments())
-           .getResults())
-    llvm::append_range(results,
-                       async::AwaitOp::create(builder, handle)->getResults());
+  SmallVector<Value> results =
+      createAwaitedCall(builder, task, wrapper.getArguments());
   func::ReturnOp::create(builder, results);
   wrapper.setType(builder.getFunctionType(task.getArgumentTypes(),
                                           ValueRange(results).getTypes()));

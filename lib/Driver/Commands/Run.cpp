@@ -1,3 +1,4 @@
+#include "Driver/Commands/Arguments.h"
 #include "Driver/Commands/Benchmark.h"
 #include "Driver/Commands/Output.h"
 #include "Driver/Commands/Program.h"

@@ -1,5 +1,7 @@
 #include "Driver/Commands/Verify.h"
 
+#include "Driver/Commands/CapturedOutput.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
