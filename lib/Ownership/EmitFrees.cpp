@@ -27,7 +27,12 @@ public:
   explicit FreeEmitter(Emission &emission)
       : emission(emission), plan(emission.plan), flow(plan.flow),
         junctions(flow.junctions), builder(emission.builder),
-        givers(junctions.transfers.size()) {}
+        givers(junctions.transfers.size()), mergedRoots(flow.roots.size()) {
+    for (const Transfer &transfer : junctions.transfers)
+      if (junctions.of(transfer).kind != Junction::Kind::Return)
+        for (Value buffer : llvm::make_filter_range(transfer.values, isBuffer))
+          mergedRoots.set(flow.getRootId(buffer));
+  }
 
   void run() {
     ReleaseMerger merger;
@@ -301,13 +306,19 @@ private:
         builder, builder.materialize(getInitialFlag(id, allocator)), cell);
   }
 
+  /// Whether the buffer goes by another name too. A second run could not tell
+  /// which name owns it, or that a name which outlives the free is never used.
+  bool hasOtherNames(RootId id) const {
+    const Root &root = flow.roots[id];
+    return root.kind == Root::Kind::Merged || !root.borrowers.empty() ||
+           mergedRoots.test(id);
+  }
+
   void free(RootId id, const Flags &flags) {
     Value buffer = flow.roots[id].value;
     for (auto [allocator, flag] : flags) {
-      // A custom free may not declare its effect. Nor could a second run tell
-      // which buffers have moved into a merge.
-      emission.needsMark |= flag.value || allocator != 0 ||
-                            flow.roots[id].kind == Root::Kind::Merged;
+      // A custom free may not declare its effect.
+      emission.needsMark |= flag.value || allocator != 0 || hasOtherNames(id);
       builder.when(flag, [&] {
         emission.allocators.buildFree(
             builder, allocator,
@@ -342,6 +353,8 @@ private:
   BufferBuilder &builder;
   /// By transfer, the owners that hand their buffer over there.
   std::vector<SmallVector<std::pair<RootId, const Handover *>, 1>> givers;
+  /// The roots that are passed to a junction within the function.
+  BitVector mergedRoots;
   /// By root and allocator.
   DenseMap<std::pair<RootId, unsigned>, Value> cells;
   SmallVector<Release, 0> releases;
