@@ -1,6 +1,7 @@
 #include "tenure/Driver/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -12,13 +13,17 @@ namespace tenure {
 #define GEN_PASS_DEF_PLAINMEMREFSPASS
 #include "tenure/Driver/Passes.h.inc"
 
+static bool isTiled(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && !memref.isStrided();
+}
+
 static bool showsTiledLayout(FunctionOpInterface function) {
   if (!function.isPublic() && !function.isExternal())
     return false;
   return function.getFunctionType()
       .walk([](MemRefType type) {
-        return type.isStrided() ? WalkResult::advance()
-                                : WalkResult::interrupt();
+        return isTiled(type) ? WalkResult::interrupt() : WalkResult::advance();
       })
       .wasInterrupted();
 }
@@ -54,6 +59,31 @@ static void simplifyTypes(ModuleOp module, bool keepTiles) {
   });
 }
 
+/// Stock's normalisation follows loads, stores and calls only, and leaves a
+/// function that has any other use of a tiled buffer. So those become loops.
+static LogicalResult spellOutTiledAccesses(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    if (llvm::none_of(op->getOperandTypes(), isTiled) ||
+        op->hasTrait<OpTrait::MemRefsNormalizable>())
+      return success();
+    rewriter.setInsertionPoint(op);
+    if (auto copy = dyn_cast<memref::CopyOp>(op))
+      op = rewriter.replaceOpWithNewOp<linalg::CopyOp>(op, copy.getSource(),
+                                                       copy.getTarget());
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    rewriter.setInsertionPoint(op);
+    if (!structured ||
+        failed(linalg::linalgOpToAffineLoops(rewriter, structured)))
+      return emitError(op->getLoc()) << "cannot lower '" << op->getName()
+                                     << "' on a tiled layout, since code "
+                                        "outside the module sees such layouts";
+    op->erase();
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
 namespace {
 struct PlainMemRefsPass : impl::PlainMemRefsPassBase<PlainMemRefsPass> {
   void runOnOperation() override {
@@ -65,7 +95,8 @@ struct PlainMemRefsPass : impl::PlainMemRefsPassBase<PlainMemRefsPass> {
       return;
     OpPassManager passes(ModuleOp::getOperationName());
     passes.addPass(memref::createNormalizeMemRefsPass());
-    if (failed(runPipeline(passes, module)))
+    if (failed(spellOutTiledAccesses(module)) ||
+        failed(runPipeline(passes, module)))
       signalPassFailure();
   }
 };

@@ -41,9 +41,11 @@ def PlainMemRefsPass : Pass<"tenure-plain-memrefs", "::mlir::ModuleOp"> {
   let description = [{
     A CPU has one memory space. A tiled layout that no public or external
     function shows is replaced by the identity. One that the outside can see
-    keeps its order in memory.
+    keeps its order in memory, and gets one dimension for each result of its
+    map. Such a buffer takes loads, stores, calls, copies and linalg ops.
   }];
-  let dependentDialects = ["::mlir::affine::AffineDialect"];
+  let dependentDialects = ["::mlir::affine::AffineDialect",
+                           "::mlir::linalg::LinalgDialect"];
 }
 
 def FastMathPass : Pass<"tenure-fast-math"> {

@@ -2,6 +2,7 @@
 
 #include "Analysis/Types.h"
 
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Async/IR/Async.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -119,6 +120,8 @@ std::string HeaderWriter::getDescriptor(ShapedType type) {
 }
 
 std::string HeaderWriter::getType(Type type) {
+  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
+    return getDescriptor(affine::normalizeMemRefType(memref));
   if (isa<TensorType, BaseMemRefType>(type))
     return getDescriptor(cast<ShapedType>(type));
   if (!isAsyncHandle(type))
