@@ -9,7 +9,7 @@ add_dependencies(tenure
 
 add_executable(tenure-opt tenure-opt.cpp)
 tenure_use_mlir(tenure-opt)
-target_link_libraries(tenure-opt PRIVATE TenureDriver)
+target_link_libraries(tenure-opt PRIVATE TenureCommands)
 
 add_library(TenurePlugin MODULE TenurePlugin.cpp)
 tenure_use_mlir(TenurePlugin)

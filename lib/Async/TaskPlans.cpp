@@ -181,9 +181,13 @@ private:
     if (!plan.mayRunInline())
       return reportRefused(
           Stage::Async, location, "inline-task",
-          !isClosed ? "the task may wait for its creator"
+          !isClosed ? Refusal("the task may wait for its creator",
+                              "pass it the handles that it needs, and call "
+                              "only functions of this module")
           : plan.isOneOfMany
-              ? "the task is one of too many that one function spells out"
+              ? Refusal(
+                    "the task is one of too many that one function spells out",
+                    "start the tasks from a loop")
               : "the task may run long");
     reportDone(Stage::Async, location, "inline-task",
                Twine("the task runs inline when its inputs are ready") +

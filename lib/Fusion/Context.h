@@ -24,7 +24,7 @@ struct FusionContext {
       reportDone(Stage::Fusion, where, action, what, metrics);
   }
   void refused(mlir::Location where, llvm::StringRef action,
-               const llvm::Twine &why) const {
+               Refusal why) const {
     if (!isDryRun)
       reportRefused(Stage::Fusion, where, action, why);
   }

@@ -122,12 +122,14 @@ DependenceGraph::Passage DependenceGraph::findPassage(NodeId first,
     const Vertex &vertex = vertices[reached[next]];
     if (reached.size() > maxFollowers ||
         vertex.successors.size() > 16 * maxFollowers)
-      return {"too many ops between them depend on the first"};
+      return {Refusal("too many ops between them depend on the first",
+                      "move the two loops next to each other")};
     const Statement *statement = vertex.node.asStatement();
     if (vertex.node.isFixed() &&
         (!statement->writes.empty() || !statement->reads.empty()))
-      return {
-          "an op between them frees or uses a buffer that the first touches"};
+      return {Refusal(
+          "an op between them frees or uses a buffer that the first touches",
+          "move that op after the second loop, or leave a free to Tenure")};
     for (NodeId successor : vertex.successors) {
       successor = findLeader(successor);
       if (successor == second && next >= 2)
@@ -135,7 +137,7 @@ DependenceGraph::Passage DependenceGraph::findPassage(NodeId first,
       reached.insert(successor);
     }
   }
-  return {nullptr, llvm::to_vector(llvm::drop_begin(reached, 2))};
+  return {{}, llvm::to_vector(llvm::drop_begin(reached, 2))};
 }
 
 void DependenceGraph::merge(NodeId first, NodeId second, Passage passage) {

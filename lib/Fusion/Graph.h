@@ -6,6 +6,7 @@
 #define TENURE_FUSION_GRAPH_H
 
 #include "Polyhedral/Tree.h"
+#include "Report/Report.h"
 
 namespace tenure::nest {
 
@@ -15,8 +16,8 @@ public:
 
   /// Whether two nodes can be brought together.
   struct Passage {
-    /// Why not, or null.
-    const char *obstacle = nullptr;
+    /// Why not.
+    Refusal obstacle = {};
     /// The nodes that depend on either, which have to follow both.
     SmallVector<NodeId> followers = {};
   };

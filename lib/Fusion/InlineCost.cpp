@@ -13,9 +13,9 @@ static constexpr double maxReadsPerElement = 4;
 static constexpr double missCost = 3;
 static constexpr double cheapWork = 8;
 
-/// Why inlining does not pay, or null.
-static const char *findObjection(const FusionContext &context,
-                                 const InlineCandidate &candidate) {
+/// The objection to inlining, unless it pays.
+static Refusal findObjection(const FusionContext &context,
+                             const InlineCandidate &candidate) {
   const Model &model = context.model;
   const Space &space = model.space;
   const Site &store = candidate.store;
@@ -45,7 +45,7 @@ static const char *findObjection(const FusionContext &context,
   if (isReused && (arithmetic > 0 || (needsDivision && loads > 0)))
     return "each element is read many times, and would be computed as often";
   if (arithmetic == 0 || reads <= elements * 1.05)
-    return nullptr;
+    return {};
   if (streams > 1)
     return "each reader would have to stream several inputs instead of one";
   // Merging is the better cure for the misses of a costly producer.
@@ -55,16 +55,18 @@ static const char *findObjection(const FusionContext &context,
   double after = around + reads * (compute - 1);
   if (context.options.computeTolerance <= 0 ||
       after > before * (1 + context.options.computeTolerance))
-    return "recomputing it for each reader would exceed the compute tolerance";
-  return nullptr;
+    return Refusal(
+        "recomputing it for each reader would exceed the compute tolerance",
+        "raise compute-tolerance of --tenure-fuse");
+  return {};
 }
 
 bool weighInlining(FusionContext &context, const InlineCandidate &candidate) {
   mlir::Location where = FusionContext::locate(
       *candidate.store.path.front(), *candidate.loads.front().path.front());
-  if (const char *objection = context.options.maximal
-                                  ? nullptr
-                                  : findObjection(context, candidate)) {
+  if (Refusal objection = context.options.maximal
+                              ? Refusal()
+                              : findObjection(context, candidate)) {
     if (candidate.store.path.size() > 1)
       context.refused(where, "inline", objection);
     return false;

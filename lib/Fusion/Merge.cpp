@@ -55,10 +55,15 @@ static void align(FusionContext &context, const Node &first, const Node &second,
       if (array != b.access->array || a.access->isWhole || b.access->isWhole) {
         plan.objection =
             array == worldArray || b.access->array == worldArray
-                ? "an op with unknown or visible effects has to keep its order"
+                ? Refusal("an op with unknown or visible effects has to keep "
+                          "its order",
+                          "move prints and calls out of the loops, or inline "
+                          "the callees")
             : array == b.access->array
                 ? "an op uses a buffer in a way that is not understood"
-                : "two of their buffers may overlap";
+                : Refusal(
+                      "two of their buffers may overlap",
+                      "if they never do, say so with memref.distinct_objects");
         return;
       }
       Interval distance =
@@ -70,8 +75,10 @@ static void align(FusionContext &context, const Node &first, const Node &second,
       plan.links.insert(array);
       plan.isFlow |= a.isWrite && !b.isWrite;
       if (distance.low == -Interval::infinity) {
-        plan.objection = "a trip of the second needs trips of the first that "
-                         "are no fixed distance ahead";
+        plan.objection = Refusal(
+            "a trip of the second needs trips of the first that "
+            "are no fixed distance ahead",
+            "if one walks the buffer transposed, interchange its loops");
         return;
       }
     }
@@ -177,7 +184,9 @@ static bool tryMerge(FusionContext &context, DependenceGraph &graph,
   MergePlan plan = {passage.obstacle};
   if (!hasOnlySafeLocals(model, *a.asLoop()) ||
       !hasOnlySafeLocals(model, *b.asLoop()))
-    plan.objection = "the size of a buffer in it changes from trip to trip";
+    plan.objection =
+        Refusal("the size of a buffer in it changes from trip to trip",
+                "allocate that buffer at its largest size");
   if (!plan.objection)
     plan = planMerge(context, a, b);
   mlir::Location where = FusionContext::locate(a, b);

@@ -10,8 +10,8 @@ namespace tenure::nest {
 
 /// How two loops line up.
 struct MergePlan {
-  /// Why they stay apart, or null.
-  const char *objection = nullptr;
+  /// Why they stay apart, if they do.
+  Refusal objection = {};
   /// Trips of each that make one trip of the merged loop.
   int64_t firstScale = 1, secondScale = 1;
   /// Holds the trip of the second less that of the first, wherever they
@@ -34,9 +34,9 @@ MergePlan planMerge(FusionContext &context, const Node &first,
 
 Node applyMerge(Model &model, Node first, Node second, const MergePlan &plan);
 
-/// Why a legal merge of the scaled loops does not pay, or null.
-const char *weighMerge(FusionContext &context, const Node &first,
-                       const Node &second, const MergePlan &plan);
+/// The objection to a legal merge of the scaled loops, unless it pays.
+Refusal weighMerge(FusionContext &context, const Node &first,
+                   const Node &second, const MergePlan &plan);
 
 /// Merges loops at every depth, as far as the dependence graph and the cost
 /// model let it.

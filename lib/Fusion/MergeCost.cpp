@@ -71,27 +71,27 @@ static bool readInStep(const Traits &first, const Traits &second) {
   return false;
 }
 
-static const char *weighVectors(const Traits &first, const Traits &second,
-                                const MergePlan &plan) {
+static Refusal weighVectors(const Traits &first, const Traits &second,
+                            const MergePlan &plan) {
   bool firstIsLeaf = !first.loop.hasInnerLoop(),
        secondIsLeaf = !second.loop.hasInnerLoop();
   if (!firstIsLeaf && !secondIsLeaf)
-    return nullptr;
+    return {};
   if (firstIsLeaf != secondIsLeaf)
     return isParallel(first.model, first.node) ==
                    isParallel(second.model, second.node)
-               ? nullptr
+               ? Refusal()
                : "one is serial, and would keep the other from being tiled";
   if (plan.slides())
     return "a window over single elements would cost the loop its vectors";
   if (first.isRecurrence() != second.isRecurrence())
     return "one is a recurrence, and would cost the other its vectors";
-  return nullptr;
+  return {};
 }
 
-static const char *weighReuse(const FusionContext &context, const Traits &first,
-                              const Traits &second, const MergePlan &plan,
-                              bool keepsShape) {
+static Refusal weighReuse(const FusionContext &context, const Traits &first,
+                          const Traits &second, const MergePlan &plan,
+                          bool keepsShape) {
   double reused = first.reusedBytes + second.reusedBytes;
   double cache = context.options.l2Bytes;
   if (!keepsShape && reused > cache / 16)
@@ -99,7 +99,7 @@ static const char *weighReuse(const FusionContext &context, const Traits &first,
            "operand";
   if (std::min(first.reusedBytes, second.reusedBytes) == 0 ||
       reused <= cache / 2)
-    return nullptr;
+    return {};
   // Scheduling runs many trips at once, which pays if there are enough.
   double linkBytes = 0;
   for (ArrayId link : plan.links)
@@ -107,19 +107,21 @@ static const char *weighReuse(const FusionContext &context, const Traits &first,
   Expr extent = first.loop.getExtent();
   if (plan.isFlow && (!extent.isConstant() ||
                       (extent.getConstant() >= 64 && linkBytes > 2 * reused)))
-    return nullptr;
+    return {};
   return "their operands would push each other out of the cache";
 }
 
-static const char *weighThreads(const Traits &first, const Traits &second,
-                                const MergePlan &plan) {
+static Refusal weighThreads(const Traits &first, const Traits &second,
+                            const MergePlan &plan) {
   Model &model = first.model;
   bool firstIsParallel = isParallel(model, first.node),
        secondIsParallel = isParallel(model, second.node);
   if (plan.slides() && firstIsParallel && secondIsParallel &&
       llvm::none_of(plan.links,
                     [&](ArrayId link) { return model.arrays[link].isLocal; }))
-    return "running behind would cost both their threads, and save no buffer";
+    return Refusal(
+        "running behind would cost both their threads, and save no buffer",
+        "pass --threads 1 if one thread is enough");
   double firstWork = estimateWork(model.space, first.node),
          secondWork = estimateWork(model.space, second.node);
   constexpr double dominance = 8;
@@ -129,12 +131,14 @@ static const char *weighThreads(const Traits &first, const Traits &second,
                        : secondWork > dominance * firstWork) &&
       llvm::none_of((firstIsParallel ? second : first).loop.body,
                     [](const Node &child) { return !child.guards.empty(); }))
-    return "the lighter loop is serial, and would cost the other its threads";
-  return nullptr;
+    return Refusal(
+        "the lighter loop is serial, and would cost the other its threads",
+        "pass --threads 1 if one thread is enough");
+  return {};
 }
 
-const char *weighMerge(FusionContext &context, const Node &firstNode,
-                       const Node &secondNode, const MergePlan &plan) {
+Refusal weighMerge(FusionContext &context, const Node &firstNode,
+                   const Node &secondNode, const MergePlan &plan) {
   Traits first(context.model, firstNode), second(context.model, secondNode);
   const Space &space = context.model.space;
   Interval distance = plan.distance;
@@ -148,17 +152,19 @@ const char *weighMerge(FusionContext &context, const Node &firstNode,
   bool sameBounds = first.loop.lower == second.loop.lower + plan.getShift() &&
                     first.loop.upper == second.loop.upper + plan.getShift();
   if (!plan.isFlow && !sameBounds)
-    return "their bounds differ, and neither reads what the other writes";
+    return Refusal(
+        "their bounds differ, and neither reads what the other writes",
+        "if the bounds are equal, take them from one value");
   if (distance.isEmpty() &&
       (first.loop.hasInnerLoop() != second.loop.hasInnerLoop() ||
        !readInStep(first, second)))
     return "they do not walk the data that they share in step";
-  if (const char *objection = weighVectors(first, second, plan))
+  if (Refusal objection = weighVectors(first, second, plan))
     return objection;
-  if (const char *objection = weighReuse(context, first, second, plan,
-                                         sameBounds && !plan.slides()))
+  if (Refusal objection = weighReuse(context, first, second, plan,
+                                     sameBounds && !plan.slides()))
     return objection;
-  return context.options.threads == 1 ? nullptr
+  return context.options.threads == 1 ? Refusal()
                                       : weighThreads(first, second, plan);
 }
 

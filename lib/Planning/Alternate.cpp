@@ -49,8 +49,8 @@ static memref::AllocOp getOwnedInit(const CarriedBuffer &carried,
              : nullptr;
 }
 
-static StringRef findObstacle(CarriedBuffer &carried, const CarriedUses &uses,
-                              const Timeline &timeline, EntryCondition &entry) {
+static Refusal findObstacle(CarriedBuffer &carried, const CarriedUses &uses,
+                            const Timeline &timeline, EntryCondition &entry) {
   if (!uses.staysInSlot)
     return "the loop also uses it in ways that cannot be followed";
   if (uses.old.isFreedOnceIn(&carried.getBody()) &&
@@ -59,7 +59,8 @@ static StringRef findObstacle(CarriedBuffer &carried, const CarriedUses &uses,
   if (!keepsShape(carried) &&
       (!entry.isKnown() ||
        timeline.getReadyTime(carried.fresh.getDynamicSizes())))
-    return "its shape may change from trip to trip";
+    return Refusal("its shape may change from trip to trip",
+                   "take its sizes from the buffer of the trip before");
   return {};
 }
 
@@ -121,19 +122,19 @@ void alternateCarried(Operation *loop, const Pressure &pressure) {
       CarriedUses uses(carried, calls);
       if (&carried.getBody() != &region.front() || uses.old.frees.empty())
         continue;
-      StringRef why = findObstacle(carried, uses, timeline, entry);
+      Refusal why = findObstacle(carried, uses, timeline, entry);
       // The spare is idle from the old buffer's end to the next one's start.
       unsigned idleFrom = pressure.getLife(carried.old, timeline).last + 1;
       unsigned idleUntil = *timeline.getTime(carried.fresh);
-      if (why.empty() && (idleFrom <= idleUntil ||
-                          !profile.tryToKeep(idleFrom, idleUntil,
-                                             pressure.getBytes(carried.fresh))))
+      if (!why && (idleFrom <= idleUntil ||
+                   !profile.tryToKeep(idleFrom, idleUntil,
+                                      pressure.getLoad(carried.fresh))))
         why = "a second buffer all through a trip would raise the peak";
-      if (why.empty())
+      if (!why)
         chosen.emplace_back(carried, std::move(uses));
       else
-        reportRefused(Stage::Planning, carried.fresh.getLoc(), "alternate",
-                      "still allocated on every trip: " + why);
+        reportRefused(Stage::Planning, carried.fresh.getLoc(), "alternate", why,
+                      "still allocated on every trip: ");
     }
     for (auto &[carried, uses] : chosen) {
       reportDone(Stage::Planning, carried.fresh.getLoc(), "alternate",

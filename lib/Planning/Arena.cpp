@@ -121,7 +121,7 @@ void packArenas(Block &block, Pressure &pressure) {
     members.push_back(
         {alloc, uses.frees.empty() ? nullptr : uses.frees.front()});
     requests.push_back(
-        {{pressure.getLife(alloc, timeline), pressure.getBytes(alloc)},
+        {pressure.getTenant(alloc, timeline),
          timeline.getReadyTime(alloc.getDynamicSizes()).value_or(0)});
   }
 
@@ -137,7 +137,10 @@ void packArenas(Block &block, Pressure &pressure) {
         llvm::map_to_vector(plan.members,
                             [&](unsigned i) { return members[i].alloc; }),
         timeline);
-    pressure.setBytes(arena, plan.layout.bytes);
+    pressure.setLoad(
+        arena, {.bytes = plan.layout.bytes,
+                .knownBytes = *llvm::max_element(
+                    sumTenants(plan.life, plan.tenants, &Tenant::knownBytes))});
     for (auto [member, offset] : llvm::zip_equal(plan.members, offsets))
       places[member] = {arena, offset};
   }
@@ -178,7 +181,7 @@ void recycleAllocations(Block &block, Pressure &pressure) {
       const unsigned *barrier = llvm::lower_bound(barriers, end);
       if (hasShapeOf(dead.alloc, alloc) && life.first - end <= maxIdleOps &&
           (barrier == barriers.end() || *barrier > life.first) &&
-          profile.tryToKeep(end + 1, life.first, pressure.getBytes(alloc))) {
+          profile.tryToKeep(end + 1, life.first, pressure.getLoad(alloc))) {
         reportDone(Stage::Planning, alloc.getLoc(), "recycle",
                    "takes over the allocation of a dead buffer");
         candidates.erase(std::prev(next));

@@ -98,7 +98,7 @@ static void apply(const GuardedOutput &guarded, Pressure &pressure) {
   Value storage =
       allocateBytes(builder, alloc.getLoc(),
                     arith::SelectOp::create(builder, overlaps, size, zero));
-  pressure.setBytes(storage, pressure.getBytes(alloc));
+  pressure.setLoad(storage, pressure.getLoad(alloc));
   Value choice = arith::SelectOp::create(builder, overlaps, alloc, output);
   guarded.temporary->uses.eraseFrees();
   alloc.getResult().replaceAllUsesExcept(choice, choice.getDefiningOp());

@@ -79,11 +79,11 @@ public:
       Operation *free = getOwnFree(alloc, pressure.getCalls());
       if (!free)
         continue;
-      if (StringRef why = findObstacle(alloc); why.empty())
+      if (Refusal why = findObstacle(alloc); !why)
         chosen.emplace_back(alloc, free);
       else
-        reportRefused(Stage::Planning, alloc.getLoc(), "hoist",
-                      "still allocated on every trip: " + why);
+        reportRefused(Stage::Planning, alloc.getLoc(), "hoist", why,
+                      "still allocated on every trip: ");
     }
     for (auto [alloc, free] : chosen)
       timeline.computeBefore(alloc.getDynamicSizes(), parent);
@@ -98,13 +98,15 @@ private:
                negligibleBytes;
   }
 
-  StringRef findObstacle(memref::AllocOp alloc) {
+  Refusal findObstacle(memref::AllocOp alloc) {
     if (timeline.getReadyTime(alloc.getDynamicSizes()))
-      return "its size changes from trip to trip";
+      return Refusal("its size changes from trip to trip",
+                     "allocate it before the loop, at its largest size");
     if (needsGuard(alloc) && !entry.isKnown())
-      return "it is not known beforehand whether the loop runs";
+      return Refusal("it is not known beforehand whether the loop runs",
+                     "use a counted loop, or a test without side effects");
     Span life = pressure.getLife(alloc, timeline);
-    if (!profile.tryToKeep(life.last + 1, life.first, pressure.getBytes(alloc)))
+    if (!profile.tryToKeep(life.last + 1, life.first, pressure.getLoad(alloc)))
       return "keeping it all through a trip would raise the peak";
     return {};
   }
@@ -117,11 +119,11 @@ private:
     if (needsGuard(alloc)) {
       OpBuilder builder(parent);
       Value bytes = ByteArithmetic(builder, alloc.getLoc()).sizeOf(alloc);
-      uint64_t guess = pressure.getBytes(alloc);
+      Load guess = pressure.getLoad(alloc);
       pressure.forget(alloc);
       alloc =
           allocateAsBytes(builder, alloc, free, entry.guard(builder, bytes));
-      pressure.setBytes(alloc, guess);
+      pressure.setLoad(alloc, guess);
     }
     alloc->moveBefore(parent);
     free->setOperand(0, alloc);

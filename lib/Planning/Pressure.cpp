@@ -14,8 +14,16 @@ namespace tenure {
 /// How many chunks of a threaded loop are assumed to run at once.
 static constexpr uint64_t assumedThreads = 4;
 
-uint64_t Pressure::getBytes(Value buffer) const {
-  return guesses.lookup_or(buffer, estimateBytes(buffer.getType()));
+Load Pressure::getLoad(Value buffer) const {
+  uint64_t bytes = estimateBytes(buffer.getType());
+  bool isKnown = cast<ShapedType>(buffer.getType()).hasStaticShape();
+  return guesses.lookup_or(
+      buffer, Load{.bytes = bytes, .knownBytes = isKnown ? bytes : 0});
+}
+
+Tenant Pressure::getTenant(Value buffer, const Timeline &timeline) const {
+  Load load = getLoad(buffer);
+  return {getLife(buffer, timeline), load.bytes, load.knownBytes};
 }
 
 Span Pressure::getLife(Value buffer, const Timeline &timeline) const {
@@ -52,8 +60,10 @@ Load Pressure::getPeak(Operation *op) const {
   // Nothing says when a task runs, or how many run at once.
   if (isa<async::ExecuteOp>(op))
     return {0, !peak.isNone()};
-  if (op->hasAttr(threadedAttrName))
+  if (op->hasAttr(threadedAttrName)) {
     peak.bytes *= assumedThreads;
+    peak.knownBytes *= assumedThreads;
+  }
   return peak;
 }
 
@@ -72,8 +82,7 @@ Profile Pressure::getOwnProfile(const Timeline &timeline) const {
   SmallVector<Tenant> tenants;
   SmallVector<unsigned> unbounded;
   auto addBuffer = [&](Value buffer) {
-    tenants.push_back({getLife(buffer, timeline), getBytes(buffer)});
-    return tenants.back().bytes;
+    return tenants.emplace_back(getTenant(buffer, timeline));
   };
   Block &block = timeline.getBlock();
   if (isa<LoopLikeOpInterface>(block.getParentOp()))
@@ -82,12 +91,16 @@ Profile Pressure::getOwnProfile(const Timeline &timeline) const {
   for (unsigned time : llvm::seq(timeline.getLength())) {
     Load inner = getPeak(timeline[time]);
     // The peak of an op includes the buffers that it hands back.
-    uint64_t handedBack = 0;
-    for (Value result : timeline[time]->getResults())
-      if (isHeapAllocation(result) || (isBuffer(result) && !inner.isNone()))
-        handedBack += addBuffer(result);
-    if (inner.bytes > handedBack)
-      tenants.push_back({{time, time}, inner.bytes - handedBack});
+    Tenant rest = {{time, time}, inner.bytes, inner.knownBytes};
+    for (Value result : timeline[time]->getResults()) {
+      if (!isHeapAllocation(result) && !(isBuffer(result) && !inner.isNone()))
+        continue;
+      Tenant handedBack = addBuffer(result);
+      rest.bytes -= std::min(rest.bytes, handedBack.bytes);
+      rest.knownBytes -= std::min(rest.knownBytes, handedBack.knownBytes);
+    }
+    if (rest.bytes || rest.knownBytes)
+      tenants.push_back(rest);
     if (inner.unbounded)
       unbounded.push_back(time);
   }

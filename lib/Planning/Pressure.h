@@ -14,9 +14,10 @@ public:
   const CallFacts &getCalls() const { return calls; }
 
   /// The bytes of a buffer, or a guess if they are dynamic.
-  uint64_t getBytes(mlir::Value buffer) const;
+  Load getLoad(mlir::Value buffer) const;
+  Tenant getTenant(mlir::Value buffer, const Timeline &timeline) const;
   /// Records a better guess than the type of a byte buffer gives.
-  void setBytes(mlir::Value buffer, uint64_t bytes) { guesses[buffer] = bytes; }
+  void setLoad(mlir::Value buffer, Load load) { guesses[buffer] = load; }
   void forget(mlir::Value buffer) { guesses.erase(buffer); }
 
   /// From the definition of `buffer` to its free, or else to its last use.
@@ -35,7 +36,7 @@ private:
   Profile getOwnProfile(const Timeline &timeline) const;
 
   const CallFacts &calls;
-  llvm::DenseMap<mlir::Value, uint64_t> guesses;
+  llvm::DenseMap<mlir::Value, Load> guesses;
 };
 
 } // namespace tenure

@@ -6,11 +6,12 @@ using namespace llvm;
 
 namespace tenure {
 
-std::vector<uint64_t> sumTenants(Span period, ArrayRef<Tenant> tenants) {
+std::vector<uint64_t> sumTenants(Span period, ArrayRef<Tenant> tenants,
+                                 uint64_t Tenant::*measure) {
   std::vector<uint64_t> bytes(period.last - period.first + 2);
   for (const Tenant &tenant : tenants) {
-    bytes[tenant.life.first - period.first] += tenant.bytes;
-    bytes[tenant.life.last - period.first + 1] -= tenant.bytes;
+    bytes[tenant.life.first - period.first] += tenant.*measure;
+    bytes[tenant.life.last - period.first + 1] -= tenant.*measure;
   }
   bytes.pop_back();
   std::partial_sum(bytes.begin(), bytes.end(), bytes.begin());
@@ -19,8 +20,11 @@ std::vector<uint64_t> sumTenants(Span period, ArrayRef<Tenant> tenants) {
 
 Profile::Profile(unsigned length, ArrayRef<Tenant> tenants,
                  ArrayRef<unsigned> unbounded) {
-  for (uint64_t bytes : sumTenants({0, length - 1}, tenants))
-    append({bytes});
+  Span period = {0, length - 1};
+  for (auto [bytes, known] :
+       llvm::zip_equal(sumTenants(period, tenants),
+                       sumTenants(period, tenants, &Tenant::knownBytes)))
+    append({.bytes = bytes, .knownBytes = known});
   for (const Tenant &tenant : tenants)
     changes[tenant.life.first] = changes[tenant.life.last] = true;
   for (unsigned time : unbounded)
@@ -33,19 +37,23 @@ void Profile::append(Load load) {
   peak.raiseTo(load);
 }
 
-bool Profile::tryToKeep(unsigned begin, unsigned end, uint64_t bytes) {
+bool Profile::tryToKeep(unsigned begin, unsigned end, Load kept) {
   auto next = [&](unsigned time) { return (time + 1) % getLength(); };
   begin %= getLength();
   Load highest;
   for (unsigned time = begin; time != end; time = next(time))
     highest.raiseTo(loads[time]);
-  uint64_t atUnbounded = keptAtUnbounded + (highest.unbounded ? bytes : 0);
+  uint64_t atUnbounded = keptAtUnbounded + (highest.unbounded ? kept.bytes : 0);
   if (atUnbounded > getTolerance() ||
-      highest.bytes + bytes > peak.bytes + getTolerance())
+      highest.bytes + kept.bytes > peak.bytes + getTolerance() ||
+      highest.knownBytes + kept.knownBytes >
+          peak.knownBytes + getTolerance(peak.knownBytes))
     return false;
   keptAtUnbounded = atUnbounded;
-  for (unsigned time = begin; time != end; time = next(time))
-    loads[time].bytes += bytes;
+  for (unsigned time = begin; time != end; time = next(time)) {
+    loads[time].bytes += kept.bytes;
+    loads[time].knownBytes += kept.knownBytes;
+  }
   return true;
 }
 

@@ -24,6 +24,8 @@ struct Span {
 struct Tenant {
   Span life;
   uint64_t bytes;
+  /// The part of `bytes` that is no guess.
+  uint64_t knownBytes = 0;
 };
 
 /// Heap use at one time.
@@ -31,11 +33,14 @@ struct Load {
   uint64_t bytes = 0;
   /// Any amount may be in use on top of `bytes`.
   bool unbounded = false;
+  /// The part of `bytes` that is no guess.
+  uint64_t knownBytes = 0;
 
   bool isNone() const { return !bytes && !unbounded; }
   void raiseTo(Load other) {
     bytes = std::max(bytes, other.bytes);
     unbounded |= other.unbounded;
+    knownBytes = std::max(knownBytes, other.knownBytes);
   }
 };
 
@@ -52,7 +57,7 @@ public:
   Load getPeak() const { return peak; }
 
   /// The bytes by which planning may raise the peak.
-  uint64_t getTolerance() const { return peak.bytes / 16 + (16 << 10); }
+  uint64_t getTolerance() const { return getTolerance(peak.bytes); }
 
   /// Whether a tenant comes or goes at `time`.
   bool changesAt(unsigned time) const { return changes[time]; }
@@ -60,11 +65,14 @@ public:
   /// Appends a time that stands for the rest of a loop, outside this block.
   void append(Load load);
 
-  /// Keeps `bytes` for longer: from `begin` up to but without `end`, wrapping
-  /// round as a loop does. Does nothing if that would raise the peak.
-  [[nodiscard]] bool tryToKeep(unsigned begin, unsigned end, uint64_t bytes);
+  /// Keeps `kept` for longer: from `begin` up to but without `end`, wrapping
+  /// round as a loop does. Does nothing if that would raise the peak, whether
+  /// the dynamic sizes are as guessed or turn out to be small.
+  [[nodiscard]] bool tryToKeep(unsigned begin, unsigned end, Load kept);
 
 private:
+  static uint64_t getTolerance(uint64_t peak) { return peak / 16 + (16 << 10); }
+
   std::vector<Load> loads;
   std::vector<bool> changes;
   Load peak;
@@ -72,7 +80,8 @@ private:
 };
 
 /// The bytes that `tenants` use at each time of `period`, which covers them.
-std::vector<uint64_t> sumTenants(Span period, llvm::ArrayRef<Tenant> tenants);
+std::vector<uint64_t> sumTenants(Span period, llvm::ArrayRef<Tenant> tenants,
+                                 uint64_t Tenant::*measure = &Tenant::bytes);
 
 } // namespace tenure
 

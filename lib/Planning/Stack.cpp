@@ -64,10 +64,12 @@ void moveToStack(FunctionOpInterface function, CallFacts &calls,
         calls.isInTask(alloc) && !isa<scf::ParallelOp>(frame->getParentOp());
     if (facts.mayRecurse || facts.stackBytes + padded > limits.total ||
         (isTask && taskBytes[frame] + padded > limits.total / taskDivisor)) {
-      reportRefused(Stage::Planning, alloc.getLoc(), "stack",
-                    facts.mayRecurse
-                        ? "stays on the heap: its function may be recursive"
-                        : "stays on the heap: the stack budget is spent");
+      reportRefused(
+          Stage::Planning, alloc.getLoc(), "stack",
+          facts.mayRecurse
+              ? "stays on the heap: its function may be recursive"
+              : Refusal("stays on the heap: the stack budget is spent",
+                        "raise stack-budget of --tenure-plan-memory"));
       continue;
     }
     facts.stackBytes += padded;

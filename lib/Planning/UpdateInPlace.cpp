@@ -36,13 +36,13 @@ public:
         profile(pressure.getProfile(timeline)), entry(body) {}
 
   /// Fills in `plan`, or returns why it cannot be done.
-  StringRef complete(UpdatePlan &plan, Interference &interference,
-                     bool allowsGap);
+  Refusal complete(UpdatePlan &plan, Interference &interference,
+                   bool allowsGap);
   void apply(UpdatePlan &plan);
 
 private:
   bool diesInLoop(OpOperand *init) const;
-  StringRef checkBorrowed(UpdatePlan &plan, Interference &interference);
+  Refusal checkBorrowed(UpdatePlan &plan, Interference &interference);
   memref::AllocOp allocateCopyOfInit(UpdatePlan &plan);
 
   const CallFacts &calls;
@@ -93,8 +93,8 @@ bool BodyUpdater::diesInLoop(OpOperand *init) const {
          });
 }
 
-StringRef BodyUpdater::checkBorrowed(UpdatePlan &plan,
-                                     Interference &interference) {
+Refusal BodyUpdater::checkBorrowed(UpdatePlan &plan,
+                                   Interference &interference) {
   const CarriedUses &uses = plan.uses;
   Value init = plan.carried.init->get();
   if (!uses.old.frees.empty() || !uses.result.frees.empty())
@@ -118,8 +118,8 @@ StringRef BodyUpdater::checkBorrowed(UpdatePlan &plan,
   return {};
 }
 
-StringRef BodyUpdater::complete(UpdatePlan &plan, Interference &interference,
-                                bool allowsGap) {
+Refusal BodyUpdater::complete(UpdatePlan &plan, Interference &interference,
+                              bool allowsGap) {
   CarriedBuffer &carried = plan.carried;
   const CarriedUses &uses = plan.uses;
   if (!uses.staysInSlot)
@@ -142,19 +142,20 @@ StringRef BodyUpdater::complete(UpdatePlan &plan, Interference &interference,
        !ignoresShape(uses.old) || !ignoresShape(uses.fresh) ||
        (uses.passing && !ignoresShape(*uses.passing)) ||
        !ignoresShape(uses.result, true) || !uses.result.isContained()))
-    return "its shape may change from trip to trip";
+    return Refusal("its shape may change from trip to trip",
+                   "take its sizes from the buffer of the trip before");
 
   plan.ownsInit =
       plan.hasOneShape && diesInLoop(carried.init) &&
       (uses.old.frees.empty() || uses.old.isFreedOnceIn(&carried.getBody()));
   if (!plan.ownsInit)
-    if (StringRef why = checkBorrowed(plan, interference); !why.empty())
+    if (Refusal why = checkBorrowed(plan, interference); why)
       return why;
 
   unsigned gapBegin = pressure.getLife(carried.old, timeline).last + 1;
   unsigned gapEnd = *timeline.getTime(carried.fresh);
   if (gapBegin < gapEnd &&
-      !profile.tryToKeep(gapBegin, gapEnd, pressure.getBytes(carried.fresh)))
+      !profile.tryToKeep(gapBegin, gapEnd, pressure.getLoad(carried.fresh)))
     return "keeping it all through a trip would raise the peak";
   return {};
 }
@@ -247,11 +248,10 @@ bool updateCarriedInPlace(Operation *loop, const Pressure &pressure,
       if (&carried.getBody() != &region.front())
         continue;
       UpdatePlan plan = {carried, CarriedUses(carried, pressure.getCalls())};
-      if (StringRef why = updater.complete(plan, interference, isLastTry);
-          !why.empty()) {
+      if (Refusal why = updater.complete(plan, interference, isLastTry); why) {
         if (isLastTry)
-          reportRefused(Stage::Planning, carried.fresh.getLoc(), "carried",
-                        "not updated in place: " + why);
+          reportRefused(Stage::Planning, carried.fresh.getLoc(), "carried", why,
+                        "not updated in place: ");
         continue;
       }
       reportDone(

@@ -206,7 +206,8 @@ static bool holdsOrdinaryCode(Operation *op) {
 }
 
 void forEachModel(Operation *root, ReadOptions options,
-                  function_ref<void(Model &)> visit) {
+                  function_ref<void(Model &)> visit,
+                  function_ref<void(Operation *)> visitOtherLoop) {
   if (!holdsOrdinaryCode(root))
     return;
   for (Region &region : root->getRegions())
@@ -216,13 +217,16 @@ void forEachModel(Operation *root, ReadOptions options,
       });
       if (!hasNest) {
         for (Operation &op : block)
-          forEachModel(&op, options, visit);
+          forEachModel(&op, options, visit, visitOtherLoop);
         continue;
       }
       Model model(block);
       BlockReader reader(model, options);
-      for (Operation *op : reader.readNests())
-        forEachModel(op, options, visit);
+      for (Operation *op : reader.readNests()) {
+        if (visitOtherLoop && isNestKind(op))
+          visitOtherLoop(op);
+        forEachModel(op, options, visit, visitOtherLoop);
+      }
       if (model.sources.empty())
         continue;
       reader.finish();

@@ -18,9 +18,12 @@ struct ReadOptions {
 
 /// Calls `visit` with a model of each block under `root` that has a nest, inner
 /// blocks first. A nest is an affine, scf or linalg loop, or a copy, whose
-/// bounds are affine. The blocks of any other loop get models of their own.
-void forEachModel(mlir::Operation *root, ReadOptions options,
-                  llvm::function_ref<void(Model &)> visit);
+/// bounds are affine. The blocks of any other loop get models of their own,
+/// and the loop goes to `visitOtherLoop`.
+void forEachModel(
+    mlir::Operation *root, ReadOptions options,
+    llvm::function_ref<void(Model &)> visit,
+    llvm::function_ref<void(mlir::Operation *)> visitOtherLoop = {});
 
 /// Whether `op` is of a kind that can be a nest.
 bool isNestKind(mlir::Operation *op);

@@ -6,6 +6,9 @@ using namespace mlir;
 
 namespace tenure {
 
+/// As MLIR's own remarks call it.
+static constexpr StringLiteral adviceKey = "Suggestion";
+
 StringRef getStageName(Stage stage) {
   switch (stage) {
   case Stage::Fusion:
@@ -36,9 +39,12 @@ void reportDone(Stage stage, Location location, StringRef action,
 }
 
 void reportRefused(Stage stage, Location location, StringRef action,
-                   const Twine &why) {
-  if (auto remark = remark::missed(location, describe(stage, action)))
-    remark << StringRef(why.str());
+                   Refusal refusal, StringRef outcome) {
+  if (auto remark = remark::missed(location, describe(stage, action))) {
+    remark << StringRef((outcome + refusal.why).str());
+    if (!refusal.advice.empty())
+      remark << remark::detail::Remark::Arg(adviceKey, refusal.advice);
+  }
 }
 
 namespace {
@@ -49,17 +55,17 @@ public:
   void streamOptimizationRemark(const remark::detail::Remark &remark) override {
     if (remark.getArgs().empty())
       return;
-    std::vector<Metric> metrics;
+    ReportEntry entry = {remark.getCategoryName().str(),
+                         remark.getRemarkName().str(),
+                         remark.getRemarkType() == llvm::remarks::Type::Passed,
+                         remark.getLocation(), remark.getArgs().front().val};
     for (const auto &argument : remark.getArgs().drop_front()) {
-      int64_t value = 0;
-      if (llvm::to_integer(argument.val, value))
-        metrics.push_back({argument.key, value});
+      if (argument.key == adviceKey)
+        entry.advice = argument.val;
+      else if (int64_t value = 0; llvm::to_integer(argument.val, value))
+        entry.metrics.push_back({argument.key, value});
     }
-    entries.push_back({remark.getCategoryName().str(),
-                       remark.getRemarkName().str(),
-                       remark.getRemarkType() == llvm::remarks::Type::Passed,
-                       remark.getLocation(), remark.getArgs().front().val,
-                       std::move(metrics)});
+    entries.push_back(std::move(entry));
   }
 
 private:

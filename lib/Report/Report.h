@@ -22,6 +22,17 @@ struct Metric {
   int64_t value;
 };
 
+/// Why something is not done, and what the user could change. False if empty.
+struct Refusal {
+  Refusal() = default;
+  Refusal(const char *why, const char *advice = "")
+      : why(why), advice(advice) {}
+
+  explicit operator bool() const { return !why.empty(); }
+
+  llvm::StringRef why, advice;
+};
+
 struct ReportEntry {
   std::string stage;
   /// A short, stable name for the kind of decision, such as "inline".
@@ -31,14 +42,17 @@ struct ReportEntry {
   mlir::Location location;
   /// What was done, or why it was refused.
   std::string message;
-  std::vector<Metric> metrics;
+  /// What the user could change; may be empty.
+  std::string advice = {};
+  std::vector<Metric> metrics = {};
 };
 
 void reportDone(Stage stage, mlir::Location location, llvm::StringRef action,
                 const llvm::Twine &what, llvm::ArrayRef<Metric> metrics = {});
 
+/// The message is `outcome` and then the reason.
 void reportRefused(Stage stage, mlir::Location location, llvm::StringRef action,
-                   const llvm::Twine &why);
+                   Refusal refusal, llvm::StringRef outcome = "");
 
 /// Appends every later decision in `context` to `entries`, which must outlive
 /// the passes that run there.

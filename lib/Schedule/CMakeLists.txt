@@ -11,6 +11,7 @@ tenure_library(Schedule PASSES
     Pack.cpp
     Prefetch.cpp
     Promote.cpp
+    Remarks.cpp
     Runs.cpp
     Schedule.cpp
     Search.cpp

@@ -199,7 +199,9 @@ void threadDeclaredLoops(Operation *function, unsigned threads) {
           Stage::Schedule, op->getLoc(), "threads",
           cycles && !op->getNumResults()
               ? "it holds affine control flow that is no part of a nest"
-              : "the order of its trips could show in the result");
+              : Refusal("the order of its trips could show in the result",
+                        "move reductions, prints, assertions, atomics and "
+                        "external calls out of it"));
       return WalkResult::advance();
     }
     chosen.emplace_back(op, *cycles);

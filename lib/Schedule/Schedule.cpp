@@ -6,6 +6,7 @@
 #include "Schedule/Chunks.h"
 #include "Schedule/DeclaredLoops.h"
 #include "Schedule/Prefetch.h"
+#include "Schedule/Remarks.h"
 #include "Schedule/Search.h"
 #include "Schedule/Threads.h"
 #include "Schedule/TileEmitter.h"
@@ -40,25 +41,6 @@ static bool isNeedlessScalar(const InlineCandidate &candidate) {
     work += estimateWork(step);
   }
   return work <= cheap && llvm::all_of(candidate.loads, isInLoop);
-}
-
-static void reportTiles(const Node &root) {
-  forEachNode(root, [](const Node &node) {
-    const Loop *loop = node.asLoop();
-    if (!loop)
-      return;
-    if (loop->isThreaded)
-      reportDone(Stage::Schedule, loop->location, "threads",
-                 "the loop runs in chunks on threads if it has enough work");
-    if (loop->lanes > 1)
-      reportDone(Stage::Schedule, loop->location, "vectorise",
-                 "the loop runs in vectors",
-                 {{"lanes", loop->lanes}, {"vectors", loop->copies}});
-    else if (loop->copies > 1)
-      reportDone(Stage::Schedule, loop->location, "tile",
-                 "several trips of the loop run at once",
-                 {{"rows", loop->copies}});
-  });
 }
 
 /// Whether `node` is a whole-buffer copy, which planning may yet remove and
@@ -96,7 +78,8 @@ static void emitBlock(Model &model, const SchedulePassOptions &target) {
       markThreads(model, target, node);
     if (!node.origin)
       sharePrefetches(model, target, node);
-    reportTiles(node);
+    if (!node.origin)
+      reportSchedule(model, node);
   }
   // Scratch is our own, so it is freed here even if the program frees nothing.
   for (Array &array : model.arrays)
@@ -124,10 +107,13 @@ struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
           return -std::round(4 * std::log2(cycles + 1));
         },
         [&](Operation *function) {
-          forEachModel(function, options, [&](Model &model) {
-            planBlock(model, target);
-            emitBlock(model, target);
-          });
+          forEachModel(
+              function, options,
+              [&](Model &model) {
+                planBlock(model, target);
+                emitBlock(model, target);
+              },
+              reportUnreadLoop);
           if (threads != 1)
             threadDeclaredLoops(function, threads);
         });

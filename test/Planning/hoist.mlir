@@ -68,6 +68,34 @@ func.func @would_raise_the_peak(%n: index) {
   return
 }
 
+// A dynamic buffer is no excuse, since it may be small.
+// CHECK-LABEL: func @would_raise_the_known_peak
+// CHECK: affine.for
+// CHECK: memref.alloc() : memref<100000xf32>
+// CHECK-COUNT-2: memref.dealloc
+// CHECK: memref.alloc(
+func.func @would_raise_the_known_peak(%start: !row, %n: index) -> !row {
+  %last = affine.for %i = 0 to 10 iter_args(%old = %start) -> !row {
+    %a = memref.alloc() : memref<100000xf32>
+    %any = memref.cast %a : memref<100000xf32> to !row
+    func.call @use(%any) : (!row) -> ()
+    memref.dealloc %a : memref<100000xf32>
+    %b = func.call @make_fixed() : () -> memref<100000xf32>
+    memref.dealloc %b : memref<100000xf32>
+    %new = memref.alloc(%n) : !row
+    func.call @use(%new) : (!row) -> ()
+    affine.yield %new : !row
+  }
+  return %last : !row
+}
+
+// CHECK-LABEL: func private @make_fixed
+// CHECK: memref.alloc
+func.func private @make_fixed() -> memref<100000xf32> {
+  %made = memref.alloc() : memref<100000xf32>
+  return %made : memref<100000xf32>
+}
+
 // Scratch leaves the loops in a chunk, and never the chunk.
 // CHECK-LABEL: func @threaded
 // CHECK: scf.parallel

@@ -61,9 +61,9 @@ TEST_F(Grouping, LeavesOutWhatLivesAcrossABarrier) {
 
 TEST(Profile, KeepsMemoryOnlyBelowThePeak) {
   Profile profile(4, {{{0, 0}, 2 * big}, {{2, 2}, big}}, {});
-  EXPECT_FALSE(profile.tryToKeep(3, 2, big));
-  EXPECT_TRUE(profile.tryToKeep(1, 0, big));
-  EXPECT_FALSE(profile.tryToKeep(2, 3, big));
+  EXPECT_FALSE(profile.tryToKeep(3, 2, {big}));
+  EXPECT_TRUE(profile.tryToKeep(1, 0, {big}));
+  EXPECT_FALSE(profile.tryToKeep(2, 3, {big}));
 }
 
 } // namespace

@@ -102,6 +102,8 @@ static LogicalResult buildProgram(const CommonOptions &common,
   if (failed(checkNotInput(options.output, common.input)) ||
       failed(checkNotInput(options.header, common.input)))
     return failure();
+  if (options.header == options.output)
+    return fail("--header and -o name the same file");
   Program *program = Program::load(common);
   if (!program)
     return failure();

@@ -1,3 +1,4 @@
+#include "Dialect/Marks.h"
 #include "Driver/Commands/Explanation.h"
 #include "Driver/Commands/Output.h"
 #include "Driver/Commands/Program.h"
@@ -15,24 +16,24 @@ static unsigned getFirst(const Lines &lines) {
   return lines.empty() ? 0 : lines.front();
 }
 
-static int64_t getMetric(const ReportEntry &entry, StringRef name) {
-  for (const Metric &metric : entry.metrics)
-    if (metric.name == name)
-      return metric.value;
-  return 0;
+/// Stands for the source of the versions that run when arguments overlap.
+static Location getRareLocation(MLIRContext *context) {
+  return NameLoc::get(StringAttr::get(context, plainAttrName));
 }
 
-/// `peak` without the gaps of the largest arena that it can include.
-static int64_t getLowerBound(int64_t peak, ArrayRef<Decision> decisions) {
-  int64_t largest = 0, gaps = 0;
-  for (const Decision &decision : decisions) {
-    int64_t bytes = getMetric(decision.entry, "bytes");
-    if (decision.entry.action == "arena" && bytes > largest && bytes <= peak) {
-      largest = bytes;
-      gaps = bytes - getMetric(decision.entry, "lower-bound");
-    }
-  }
-  return peak - gaps;
+/// What happens to those versions would only confuse the reader.
+static void relocateRareVersions(ModuleOp module) {
+  Location rare = getRareLocation(module.getContext());
+  module.walk([&](FunctionOpInterface function) {
+    if (!function->hasAttr(plainAttrName))
+      return;
+    function->walk([&](Block *block) {
+      for (BlockArgument argument : block->getArguments())
+        argument.setLoc(rare);
+      for (Operation &op : *block)
+        op.setLoc(rare);
+    });
+  });
 }
 
 /// In the order of the source, and once each, though code may have been cloned.
@@ -43,6 +44,8 @@ static std::vector<Decision> arrange(std::vector<ReportEntry> entries,
   for (ReportEntry &entry : entries) {
     // The list of buffers says more.
     if (entry.stage == getStageName(Stage::Ownership) && entry.action == "free")
+      continue;
+    if (entry.location == getRareLocation(entry.location.getContext()))
       continue;
     Lines lines = getLines(entry.location, file);
     Decision decision{std::move(entry), lines};
@@ -74,6 +77,8 @@ static FailureOr<Explanation> investigate(Program &program,
   module.getContext()->disableMultithreading();
   collectReport(*module.getContext(), entries);
   if (failed(program.lower(module, pipeline, [&](StringRef pass) {
+        if (pass == "tenure-fuse" || pass == "tenure-schedule")
+          relocateRareVersions(module);
         // Planning merges buffers, and loses track of the lines that made them.
         if (pass == "tenure-dealloc")
           explanation.buffers = findBufferFates(module, explanation.file);
@@ -85,9 +90,7 @@ static FailureOr<Explanation> investigate(Program &program,
   for (auto &[name, before] : profileHeap(*plain)) {
     auto *after = optimised.find(name);
     if (after != optimised.end() && !before.steps.empty())
-      explanation.functions.push_back(
-          {name.str(), before, after->second,
-           getLowerBound(after->second.peak, explanation.decisions)});
+      explanation.functions.push_back({name.str(), before, after->second});
   }
   return explanation;
 }
@@ -122,6 +125,7 @@ static std::string formatJson(const Explanation &explanation) {
                                      {"done", entry.done},
                                      {"lines", json::Array(lines)},
                                      {"message", toText(entry.message)},
+                                     {"advice", entry.advice},
                                      {"metrics", std::move(metrics)}});
   }
   for (const BufferFate &buffer : explanation.buffers)
@@ -135,9 +139,8 @@ static std::string formatJson(const Explanation &explanation) {
         json::Object{{"name", toText(function.name)},
                      {"peakBefore", function.before.peak},
                      {"peakAfter", function.after.peak},
-                     {"lowerBound", function.lowerBound},
-                     {"dynamicSizes",
-                      function.before.isPartial || function.after.isPartial}});
+                     {"lowerBound", function.after.lowerBound},
+                     {"dynamicSizes", function.hasDynamicSizes()}});
   for (const Task &task : explanation.tasks)
     tasks.push_back(json::Object{{"lines", json::Array(task.lines)},
                                  {"waitsFor", json::Array(task.waitsFor)}});

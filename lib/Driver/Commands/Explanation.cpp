@@ -1,6 +1,5 @@
 #include "Driver/Commands/Explanation.h"
 
-#include "Analysis/AddressRange.h"
 #include "Analysis/Effects.h"
 #include "Analysis/Roots.h"
 #include "Dialect/Marks.h"
@@ -74,97 +73,6 @@ std::vector<BufferFate> findBufferFates(ModuleOp module, StringRef file) {
   return buffers;
 }
 
-namespace {
-class HeapProfiler {
-public:
-  explicit HeapProfiler(ModuleOp module) : symbols(module) {}
-
-  struct Summary {
-    HeapProfile profile;
-    /// Bytes that are live now; at the end, those that the function returns.
-    int64_t live = 0;
-  };
-
-  Summary summarise(FunctionOpInterface function) {
-    // A recursive call finds the empty summary.
-    auto [known, isNew] = summaries.try_emplace(function);
-    if (!isNew)
-      return known->second;
-    Summary summary;
-    visit(function.getFunctionBody(), summary);
-    return summaries[function] = summary;
-  }
-
-private:
-  void change(Summary &summary, int64_t bytes) {
-    summary.live = std::max<int64_t>(summary.live + bytes, 0);
-    summary.profile.steps.push_back(summary.live);
-    summary.profile.peak = std::max(summary.profile.peak, summary.live);
-  }
-
-  /// 0 if not known.
-  int64_t getBytes(Value buffer) {
-    auto type = dyn_cast<MemRefType>(getRoot(buffer).getType());
-    if (!type || !type.hasStaticShape())
-      return 0;
-    return type.getNumElements() *
-           getElementBytes(type.getElementType()).value_or(0);
-  }
-
-  void visitCall(CallOpInterface call, Summary &summary) {
-    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
-    auto callee =
-        name ? symbols.lookup<FunctionOpInterface>(name.getLeafReference())
-             : nullptr;
-    if (!callee || callee.isExternal() || callee->hasAttr(plainAttrName))
-      return;
-    Summary inner = summarise(callee);
-    summary.profile.isPartial |= inner.profile.isPartial;
-    // Beyond this length a timeline shows only the peak of each call.
-    constexpr size_t mostSteps = 10000;
-    if (summary.profile.steps.size() + inner.profile.steps.size() > mostSteps)
-      inner.profile.steps = {inner.profile.peak, inner.live};
-    int64_t outside = summary.live;
-    for (int64_t step : inner.profile.steps)
-      change(summary, outside + step - summary.live);
-  }
-
-  void visit(Region &region, Summary &summary) {
-    for (Operation &op : region.getOps()) {
-      if (auto alloc = dyn_cast<memref::AllocOp>(op)) {
-        summary.profile.isPartial |= !alloc.getType().hasStaticShape();
-        change(summary, getBytes(alloc));
-      } else if (auto free = dyn_cast<memref::DeallocOp>(op)) {
-        change(summary, -getBytes(free.getMemref()));
-      } else if (auto call = dyn_cast<CallOpInterface>(op)) {
-        visitCall(call, summary);
-      }
-      // Regions are alternatives, of which the one that changes most counts.
-      int64_t before = summary.live, after = before;
-      for (Region &inner : op.getRegions()) {
-        summary.live = before;
-        visit(inner, summary);
-        if (std::abs(summary.live - before) > std::abs(after - before))
-          after = summary.live;
-      }
-      summary.live = after;
-    }
-  }
-
-  SymbolTable symbols;
-  DenseMap<Operation *, Summary> summaries;
-};
-} // namespace
-
-llvm::MapVector<StringAttr, HeapProfile> profileHeap(ModuleOp module) {
-  HeapProfiler profiler(module);
-  llvm::MapVector<StringAttr, HeapProfile> profiles;
-  for (auto function : module.getOps<FunctionOpInterface>())
-    if (!function.isExternal())
-      profiles[function.getNameAttr()] = profiler.summarise(function).profile;
-  return profiles;
-}
-
 std::vector<Task> findTasks(ModuleOp module, StringRef file) {
   std::vector<Task> tasks;
   DenseMap<Operation *, unsigned> indices;
@@ -208,7 +116,9 @@ std::string describe(const Decision &decision) {
     details.push_back(listLines(decision.lines));
   for (const Metric &metric : entry.metrics)
     details.push_back(metric.name + " " + llvm::itostr(metric.value));
-  return details.empty() ? text : text + " (" + llvm::join(details, "; ") + ")";
+  if (!details.empty())
+    text += " (" + llvm::join(details, "; ") + ")";
+  return entry.advice.empty() ? text : text + "; try: " + entry.advice;
 }
 
 std::string describe(const BufferFate &buffer) {
@@ -218,13 +128,13 @@ std::string describe(const BufferFate &buffer) {
 }
 
 std::string describe(const FunctionMemory &function) {
-  auto peak = [](const HeapProfile &profile) {
-    return formatBytes(profile.peak) +
-           (profile.isPartial ? " plus buffers of dynamic size" : "");
-  };
-  return "@" + function.name + ": peak heap " + peak(function.before) +
-         " as written, " + peak(function.after) + " optimised; lower bound " +
-         formatBytes(function.lowerBound);
+  std::string text = llvm::formatv(
+      "@{0}: peak heap {1} as written, {2} optimised; lower bound {3}",
+      function.name, formatBytes(function.before.peak),
+      formatBytes(function.after.peak), formatBytes(function.after.lowerBound));
+  if (function.hasDynamicSizes())
+    text += " (if each unknown size is " + llvm::itostr(assumedSize) + ")";
+  return text;
 }
 
 } // namespace tenure

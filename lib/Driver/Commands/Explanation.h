@@ -3,6 +3,7 @@
 #ifndef TENURE_DRIVER_COMMANDS_EXPLANATION_H
 #define TENURE_DRIVER_COMMANDS_EXPLANATION_H
 
+#include "Driver/Commands/HeapProfile.h"
 #include "Report/Report.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -28,21 +29,13 @@ struct BufferFate {
   std::string fate;
 };
 
-/// The heap that one function holds, its callees included, from reading its ops
-/// in order. Tasks count as if they ran where they start.
-struct HeapProfile {
-  /// Live bytes after each allocation and free.
-  std::vector<int64_t> steps;
-  int64_t peak = 0;
-  /// Whether buffers of dynamic size come on top.
-  bool isPartial = false;
-};
-
 struct FunctionMemory {
   std::string name;
   HeapProfile before, after;
-  /// The peak if its arenas had no gaps.
-  int64_t lowerBound = 0;
+
+  bool hasDynamicSizes() const {
+    return before.hasDynamicSizes || after.hasDynamicSizes;
+  }
 };
 
 struct Task {
@@ -61,12 +54,9 @@ struct Explanation {
   std::vector<Task> tasks;
 };
 
-/// These read a module whose frees have been placed.
+/// Reads a module whose frees have been placed.
 std::vector<BufferFate> findBufferFates(mlir::ModuleOp module,
                                         llvm::StringRef file);
-llvm::MapVector<mlir::StringAttr, HeapProfile>
-profileHeap(mlir::ModuleOp module);
-
 std::vector<Task> findTasks(mlir::ModuleOp module, llvm::StringRef file);
 
 /// One sentence each, which the text and the page share.

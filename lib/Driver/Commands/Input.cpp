@@ -6,6 +6,8 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 
@@ -35,21 +37,20 @@ static const char *findDeepBracket(StringRef text) {
   return nullptr;
 }
 
-static LogicalResult checkText(const llvm::SourceMgr &sources,
-                               MLIRContext &context) {
-  const llvm::MemoryBuffer &file =
-      *sources.getMemoryBuffer(sources.getMainFileID());
-  if (file.getBuffer().contains('\0'))
-    return fail("'" + file.getBufferIdentifier() +
+static LogicalResult checkText(llvm::MemoryBufferRef file) {
+  StringRef text = file.getBuffer(), name = file.getBufferIdentifier();
+  if (text.contains('\0'))
+    return fail("'" + name +
                 "' is neither MLIR text in UTF-8 nor MLIR bytecode");
-  const char *bracket = findDeepBracket(file.getBuffer());
+  const char *bracket = findDeepBracket(text);
   if (!bracket)
     return success();
-  auto [line, column] =
-      sources.getLineAndColumn(llvm::SMLoc::getFromPointer(bracket));
-  return emitError(FileLineColLoc::get(&context, file.getBufferIdentifier(),
-                                       line, column))
-         << "brackets are nested more than " << maxBracketDepth << " deep";
+  StringRef before = text.take_front(bracket - text.begin());
+  std::string place = llvm::formatv("{0}:{1}:{2}", name, before.count('\n') + 1,
+                                    before.size() - before.rfind('\n'));
+  llvm::WithColor::error(llvm::errs(), place)
+      << "brackets are nested more than " << maxBracketDepth << " deep\n";
+  return failure();
 }
 
 static LogicalResult checkDepth(Operation *op, unsigned regions,
@@ -69,29 +70,28 @@ static LogicalResult checkDepth(Operation *op, unsigned regions,
   return success();
 }
 
-static std::unique_ptr<llvm::MemoryBuffer> readFile(StringRef path) {
+std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file) {
     (void)fail("cannot read '" + path + "': " + file.getError().message());
     return nullptr;
   }
   StringRef text = (*file)->getBuffer();
-  if (!text.consume_front("\xEF\xBB\xBF"))
-    return std::move(*file);
-  return llvm::MemoryBuffer::getMemBufferCopy(text,
-                                              (*file)->getBufferIdentifier());
+  if (text.consume_front("\xEF\xBB\xBF"))
+    *file = llvm::MemoryBuffer::getMemBufferCopy(
+        text, (*file)->getBufferIdentifier());
+  if (!isBytecode(**file) && failed(checkText(**file)))
+    return nullptr;
+  return std::move(*file);
 }
 
 OwningOpRef<ModuleOp>
 readModule(StringRef path, const std::shared_ptr<llvm::SourceMgr> &sources,
            MLIRContext &context) {
-  std::unique_ptr<llvm::MemoryBuffer> file = readFile(path);
+  std::unique_ptr<llvm::MemoryBuffer> file = readSource(path);
   if (!file)
     return nullptr;
-  bool isText = !isBytecode(*file);
   sources->AddNewSourceBuffer(std::move(file), llvm::SMLoc());
-  if (isText && failed(checkText(*sources, context)))
-    return nullptr;
 
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));

@@ -13,6 +13,10 @@ constexpr unsigned maxRegionDepth = 200;
 constexpr unsigned maxLoopDepth = 64;
 constexpr unsigned maxBracketDepth = 1000;
 
+/// The text or bytecode at `path`, without a byte-order mark, if it is safe to
+/// parse. Prints why not, and returns null, otherwise.
+std::unique_ptr<llvm::MemoryBuffer> readSource(llvm::StringRef path);
+
 /// Parses and verifies the text or bytecode at `path`, which becomes the main
 /// buffer of `sources`. Prints why not, and returns null, if it cannot.
 mlir::OwningOpRef<mlir::ModuleOp>

@@ -90,6 +90,8 @@ FailureOr<SmallVector<Destination>> Runner::findDestinations() const {
       destinations.push_back({true, results++, output});
 
     const Destination &last = destinations.back();
+    if (failed(checkNotInput(last.path, common.input)))
+      return failure();
     if (last.isResult ? last.index >= type.getNumResults()
                       : last.index >= type.getNumInputs() ||
                             !isa<BaseMemRefType>(type.getInput(last.index)))

@@ -108,10 +108,43 @@ class Input(FileCommand):
               return
             }}""".encode())
 
+    def test_long_chain_of_calls(self):
+        calls = "".join(f"func.func private @f{i}() {{\ncall @f{i + 1}() : () -> ()\nreturn\n}}\n" for i in range(2000))
+        Path("in.mlir").write_text(calls + GOOD.replace("@main", "private @f2000") +
+                                   GOOD.replace("return", "call @f0() : () -> ()\nreturn"))
+        done = self.tenure("explain", "in.mlir", stack_bytes=512 << 10)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_other_spellings(self):
         self.runs(b"\xef\xbb\xbf" + GOOD.replace("\n", "\r\n").encode())
         self.runs(b"// caf\xe9 " + b"{" * 2000 + b"\n" + GOOD.encode())
         self.runs(self.bytecode(GOOD))
+
+
+class Opt(FileCommand):
+    def refuses_to_transform(self, message, contents):
+        Path("in.mlir").write_bytes(contents)
+        self.refuses(message, "in.mlir", "-o", "in.mlir", tool="tenure-opt")
+        self.assertEqual(Path("in.mlir").read_bytes(), contents)
+
+    def test_bad_input_keeps_the_output(self):
+        self.refuses_to_transform(r"in.mlir:4:\d+: error: ", GOOD[:-3].encode())
+        self.refuses_to_transform("neither MLIR text", GOOD.encode("utf-16"))
+        self.refuses_to_transform("in.mlir:1001:20: error: brackets are nested more than 1000 deep",
+                                  nested("scf.execute_region {{\n", 10000).encode())
+
+    def test_full(self):
+        Path("out").write_text("old")
+        self.refuses("File too large", "good.mlir", "-o", "out", tool="tenure-opt", file_bytes=10)
+        self.assertEqual(Path("out").read_text(), "old")
+
+    def test_other_spellings(self):
+        Path("in.mlir").write_bytes(b"\xef\xbb\xbf" + GOOD.replace("\n", "\r\n").encode())
+        self.assertEqual(self.tenure("in.mlir", "-o", "in.mlir", tool="tenure-opt").returncode, 0)
+        self.assertEqual(Path("in.mlir").read_text(), self.tenure("good.mlir", tool="tenure-opt").stdout)
+
+    def test_lists_need_no_input(self):
+        self.assertIn("tenure-fuse", self.tenure("none.mlir", "--list-passes", tool="tenure-opt").stdout)
 
 
 class Options(FileCommand):
@@ -142,6 +175,9 @@ class Output(FileCommand):
     def test_input_is_kept(self):
         self.refuses("would replace the input", "build", "good.mlir", "--emit=llvm", "-o", "./good.mlir")
         self.assertEqual(Path("good.mlir").read_text(), GOOD)
+        Path("in.mlir").write_text(GOOD.replace("()", "() -> i32").replace("return", "return %x : i32"))
+        self.refuses("would replace the input", "run", "in.mlir", "--output", "in.mlir")
+        self.refuses("name the same file", "build", "good.mlir", "-o", "out.o", "--header", "out.o")
 
     def test_full(self):
         self.refuses("No space left", "build", "good.mlir", "--emit=asm", "-o", "/dev/full")

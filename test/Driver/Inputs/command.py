@@ -12,7 +12,7 @@ class Command(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         os.chdir(folder.name)
 
-    def tenure(self, *arguments, env=None, file_bytes=None):
+    def tenure(self, *arguments, tool="tenure", env=None, file_bytes=None, stack_bytes=None):
         def set_limits():
             resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
             # AddressSanitizer reserves terabytes.
@@ -20,8 +20,10 @@ class Command(unittest.TestCase):
                 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
             if file_bytes:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
+            if stack_bytes:
+                resource.setrlimit(resource.RLIMIT_STACK, (stack_bytes, stack_bytes))
 
-        return subprocess.run(["tenure", *arguments], capture_output=True, text=True, errors="replace",
+        return subprocess.run([tool, *arguments], capture_output=True, text=True, errors="replace",
                               stdin=subprocess.DEVNULL, timeout=60, preexec_fn=set_limits,
                               env={**os.environ, **(env or {})})
 
