@@ -30,18 +30,18 @@ States Interpreter::runFunction(FunctionOpInterface function, State start) {
 }
 
 /// Runs a function that is running already. The values of the calls that wait
-/// are put aside under numbers that no value has.
+/// are put aside under numbers that no value has, in the same order.
 States Interpreter::runAgain(FunctionOpInterface function, State start) {
   constexpr unsigned aside = 1U << 31;
   auto renumber = [](State &state) {
-    for (auto [number, fact] : std::exchange(state.facts, {}))
-      state.facts[number ^ aside] = fact;
+    for (auto &entry : state.facts)
+      entry.first ^= aside;
   };
   llvm::SaveAndRestore recursing(isRecursing, true);
   renumber(start);
   States states = runFunction(function, std::move(start));
   for (State &state : states) {
-    state.facts.erase(state.facts.begin(), state.facts.lower_bound(aside));
+    std::erase_if(state.facts, [](auto &entry) { return entry.first < aside; });
     renumber(state);
   }
   return states;

@@ -70,7 +70,7 @@ States Interpreter::runBlock(Block &block, State start) {
     for (Value value : deaths.getDyingAt(&op))
       if (auto number = numbers.find(value); number != numbers.end())
         for (State &state : states)
-          changed |= state.facts.erase(number->second);
+          changed |= state.forget(number->second);
     if (changed)
       collect(states);
     budget -= states.size();

@@ -13,9 +13,8 @@ namespace tenure::check {
 
 Fact Interpreter::get(Value value, const State &state) {
   if (auto number = numbers.find(value); number != numbers.end())
-    if (auto entry = state.facts.find(number->second);
-        entry != state.facts.end())
-      return entry->second;
+    if (std::optional<Fact> fact = state.lookup(number->second))
+      return *fact;
   APInt constant;
   if (value.getType().isIntOrIndex() &&
       matchPattern(value, m_ConstantInt(&constant)))
@@ -30,7 +29,7 @@ void Interpreter::set(Value value, Fact fact, State &state) {
   auto [entry, isNew] = numbers.try_emplace(value, values.size());
   if (isNew)
     values.push_back(value);
-  state.facts[entry->second] = fact;
+  state.remember(entry->second, fact);
 }
 
 Fact Interpreter::makeUnknown(Value value, State &state) {

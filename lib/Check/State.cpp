@@ -1,5 +1,7 @@
 #include "Check/State.h"
 
+#include <map>
+
 using namespace mlir;
 
 namespace tenure::check {
@@ -7,6 +9,30 @@ namespace tenure::check {
 Fact State::add(Fact::Kind kind, const Cell &cell) {
   cells.push_back(cell);
   return {kind, int64_t(cells.size() - 1)};
+}
+
+static auto findPlace(auto &facts, unsigned number) {
+  return llvm::partition_point(
+      facts, [&](const auto &entry) { return entry.first < number; });
+}
+
+std::optional<Fact> State::lookup(unsigned number) const {
+  auto place = findPlace(facts, number);
+  if (place == facts.end() || place->first != number)
+    return std::nullopt;
+  return place->second;
+}
+
+void State::remember(unsigned number, Fact fact) {
+  forget(number);
+  facts.emplace(findPlace(facts, number), number, fact);
+}
+
+bool State::forget(unsigned number) {
+  if (!lookup(number))
+    return false;
+  facts.erase(findPlace(facts, number));
+  return true;
 }
 
 std::optional<bool> State::getTruth(Fact fact) const {
@@ -29,8 +55,9 @@ uint64_t State::getDoubt() const {
 }
 
 void State::collect(function_ref<void(const Cell &)> onDrop) {
-  std::vector<int64_t> numbers(cells.size(), -1);
+  SmallVector<int64_t, 64> numbers(cells.size(), -1);
   std::vector<Cell> kept;
+  kept.reserve(cells.size());
   auto keep = [&](Fact &fact) {
     if (!fact.hasCell())
       return;
@@ -66,10 +93,10 @@ void State::collect(function_ref<void(const Cell &)> onDrop) {
 }
 
 std::vector<int64_t> State::getKey() const {
-  std::vector<int64_t> key = {isOutOfOrder, int64_t(facts.size()),
-                              int64_t(cells.size())};
+  SmallVector<int64_t, 1024> key = {isOutOfOrder, int64_t(facts.size()),
+                                    int64_t(cells.size())};
   auto addFact = [&](Fact fact) {
-    key.insert(key.end(), {fact.kind, fact.number, fact.flags});
+    key.append({fact.kind, fact.number, fact.flags});
   };
   for (const auto &[value, fact] : facts) {
     key.push_back(value);
@@ -77,18 +104,16 @@ std::vector<int64_t> State::getKey() const {
   }
   llvm::for_each(passed, addFact);
   for (const Cell &cell : cells) {
-    key.insert(key.end(),
-               {cell.end != nullptr, int64_t(cell.owner), cell.isHidden,
+    key.append({cell.end != nullptr, int64_t(cell.owner), cell.isHidden,
                 cell.count, cell.isOfRecursion, cell.isUnset, cell.isListed});
     addFact(cell.payload);
   }
   for (const TaskAccess &access : accesses) {
-    key.insert(key.end(),
-               {access.buffer, reinterpret_cast<intptr_t>(access.op),
+    key.append({access.buffer, reinterpret_cast<intptr_t>(access.op),
                 access.orderedIn, access.isDoubtful, access.isConditional, -1});
     llvm::append_range(key, access.doneBy);
   }
-  return key;
+  return {key.begin(), key.end()};
 }
 
 void mergeEqual(States &states) {

@@ -5,7 +5,6 @@
 
 #include "mlir/IR/Operation.h"
 
-#include <map>
 #include <memory>
 
 namespace tenure::check {
@@ -95,8 +94,9 @@ struct Step {
 };
 
 struct State {
-  /// By the number of each value that is still to be used.
-  std::map<unsigned, Fact> facts;
+  /// Sorted by the number of each value that is still to be used. It is flat
+  /// because every branch copies it.
+  std::vector<std::pair<unsigned, Fact>> facts;
   /// The operands of the last terminator, on their way.
   llvm::SmallVector<Fact> passed;
   std::vector<Cell> cells;
@@ -107,6 +107,11 @@ struct State {
 
   Cell &operator[](Fact fact) { return cells[fact.number]; }
   Fact add(Fact::Kind kind, const Cell &cell);
+
+  std::optional<Fact> lookup(unsigned number) const;
+  void remember(unsigned number, Fact fact);
+  /// Returns whether anything was known.
+  bool forget(unsigned number);
 
   /// The value of a condition, if it is decided on this path.
   std::optional<bool> getTruth(Fact fact) const;
@@ -122,7 +127,8 @@ struct State {
   std::vector<int64_t> getKey() const;
 };
 
-using States = std::vector<State>;
+/// Unlike `std::vector`, it moves its states when it grows.
+using States = llvm::SmallVector<State, 0>;
 
 /// Keeps one of each set of collected states with equal keys.
 void mergeEqual(States &states);
