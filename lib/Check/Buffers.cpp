@@ -179,6 +179,9 @@ void Interpreter::runPlainOp(Operation *op, State &state) {
                                   : Fact();
       else if (isFlag && isa<memref::LoadOp>(op))
         loaded = state[fact].payload;
+      // Whoever gets the tensor may come to own the buffer.
+      if (isa<bufferization::ToTensorOp>(op))
+        hide(fact, state);
     } else if (fact.hasCell() && !isa<linalg::LinalgOp, arith::CmpIOp>(op)) {
       if (effects.unknown)
         checkAlive(use, state, /*isSuspicion=*/true);

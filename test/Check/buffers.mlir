@@ -195,3 +195,12 @@ func.func @recursion(%deeper: i1) {
   memref.dealloc %buffer : memref<4xf32>
   return
 }
+
+// -----
+
+func.func @returned_as_a_tensor() -> tensor<4xf32> {
+  // expected-warning @below {{cannot show that this buffer is freed}}
+  %a = memref.alloc() : memref<4xf32>
+  %t = bufferization.to_tensor %a restrict : memref<4xf32> to tensor<4xf32>
+  return %t : tensor<4xf32>
+}
