@@ -182,14 +182,15 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
 
 /// A tile of many rows is more streams than the hardware follows by itself, and
 /// a stencil has so many loads for each new line that few misses overlap.
+/// Stores count too: they leave the core in order, so one miss holds up all.
 void TileEmitter::prefetchAhead(const Access &access, Value memref,
-                                SmallVector<Value> subscripts, bool isWrite) {
+                                SmallVector<Value> subscripts) {
   constexpr int manyRows = 4;
   if (tile.columnLoop->hasInnerLoop() || !access.isAffine() ||
       estimateBytes(model, access.array) <= target.l2Bytes)
     return;
-  bool isTall = tile.rows >= manyRows && !isWrite &&
-                tile.getVariation(model.space, access, {}).byRow;
+  bool isTall =
+      tile.rows >= manyRows && tile.getVariation(model.space, access, {}).byRow;
   if (!isTall && (tile.rows > 1 || !isStencil(model, *tile.columnLoop)))
     return;
   int64_t distance = isTall ? 512 : 2048;
@@ -306,7 +307,7 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
         emitVectorAddress(progress, access, place, tile.columnLoop->var);
     Value mask = getMask(place, access);
     if (!mask) {
-      prefetchAhead(access, memref, subscripts, /*isWrite=*/true);
+      prefetchAhead(access, memref, subscripts);
       vector::StoreOp::create(builder, value, memref, subscripts);
     } else if (target.vectorBits < lineVectorBits)
       storeLeadingLanes(builder, value, indices.emit(lastLanes), memref,
