@@ -56,4 +56,24 @@ bool isStencil(const Model &model, const Loop &loop) {
   return found;
 }
 
+bool trailsAnotherLoad(const Loop &loop, const Access &access) {
+  auto isAhead = [&](const Access &other) {
+    SmallVector<int64_t> gaps;
+    for (auto [from, to] : llvm::zip(access.subscripts, other.subscripts)) {
+      Expr gap = to - from;
+      if (!gap.isConstant())
+        return false;
+      gaps.push_back(gap.getConstant());
+    }
+    return gaps > SmallVector<int64_t>(gaps.size(), 0);
+  };
+  bool found = false;
+  for (const Node &node : loop.body)
+    forEachAccess(node, [&](const Access &other, bool isWrite) {
+      found = found || (!isWrite && other.array == access.array &&
+                        other.isAffine() && isAhead(other));
+    });
+  return found;
+}
+
 } // namespace tenure::nest

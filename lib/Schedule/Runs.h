@@ -28,6 +28,9 @@ Run findRun(const Model &model, const Tile &tile, const Statement &statement,
 /// places.
 bool isStencil(const Model &model, const Loop &loop);
 
+/// Whether `loop` also reads the array of `access` a fixed distance further on.
+bool trailsAnotherLoad(const Loop &loop, const Access &access);
+
 } // namespace tenure::nest
 
 #endif // TENURE_SCHEDULE_RUNS_H

@@ -193,6 +193,10 @@ void TileEmitter::prefetchAhead(const Access &access, Value memref,
       tile.rows >= manyRows && tile.getVariation(model.space, access, {}).byRow;
   if (!isTall && (tile.rows > 1 || !isStencil(model, *tile.columnLoop)))
     return;
+  // A narrow vector needs the load ports more than lines that were just used.
+  if (!isTall && target.vectorBits < lineVectorBits &&
+      trailsAnotherLoad(*tile.columnLoop, access))
+    return;
   int64_t distance = isTall ? 512 : 2048;
   Value ahead =
       indices.emit(distance / model.arrays[access.array].getElementBytes());
