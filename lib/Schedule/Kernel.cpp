@@ -287,9 +287,8 @@ void KernelPlanner::chooseSizes(Fragment fragment, Loop &columns, Loop *rows,
         least = cycles, chosen = {height, width};
     }
   // Neighbouring vectors of a stencil share their loads.
-  if (!rows && !hasInnerLoop && target.vectorBits >= lineVectorBits &&
-      columnTrips >= 4 * lanes && 2 * steps <= maxTileSteps &&
-      isStencil(model, columns))
+  if (!rows && !hasInnerLoop && columnTrips >= 4 * lanes &&
+      2 * steps <= maxTileSteps && isStencil(model, columns))
     chosen.second = std::max(chosen.second, 2);
   mark(chosen.first, chosen.second);
   // One trip of a long computation fills the core's window, so it would wait

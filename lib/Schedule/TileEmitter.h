@@ -48,7 +48,7 @@ private:
                           int64_t stride, Run run);
   mlir::Value emitGather(Progress &progress, const Step &step, Place place);
   void prefetchAhead(const Access &access, mlir::Value memref,
-                     SmallVector<mlir::Value> subscripts);
+                     SmallVector<mlir::Value> subscripts, int64_t column = 0);
   void emitPrefetches(const Access &access);
   void emitStore(Progress &progress, mlir::Value value, Place place);
   mlir::Value compute(const Step &step, SmallVector<mlir::Value> operands);

@@ -184,9 +184,11 @@ Value TileEmitter::emitGather(Progress &progress, const Step &step,
 /// a stencil has so many loads for each new line that few misses overlap.
 /// Stores count too: they leave the core in order, so one miss holds up all.
 void TileEmitter::prefetchAhead(const Access &access, Value memref,
-                                SmallVector<Value> subscripts) {
+                                SmallVector<Value> subscripts, int64_t column) {
   constexpr int manyRows = 4;
-  if (tile.columnLoop->hasInnerLoop() || !access.isAffine() ||
+  int64_t elementBytes = model.arrays[access.array].getElementBytes();
+  bool startsLine = column * tile.lanes * elementBytes % cacheLineBytes == 0;
+  if (!startsLine || tile.columnLoop->hasInnerLoop() || !access.isAffine() ||
       estimateBytes(model, access.array) <= target.l2Bytes)
     return;
   bool isTall =
@@ -198,8 +200,7 @@ void TileEmitter::prefetchAhead(const Access &access, Value memref,
       trailsAnotherLoad(*tile.columnLoop, access))
     return;
   int64_t distance = isTall ? 512 : 2048;
-  Value ahead =
-      indices.emit(distance / model.arrays[access.array].getElementBytes());
+  Value ahead = indices.emit(distance / elementBytes);
   subscripts.back() = arith::AddIOp::create(builder, subscripts.back(), ahead);
   memref::PrefetchOp::create(builder, memref, subscripts, /*isWrite=*/false,
                              /*localityHint=*/3,
@@ -238,8 +239,12 @@ Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
                        ? 0
                        : tile.getShortStride(model, access);
   Run run = stride ? findRun(model, tile, progress.statement, access) : Run();
-  if (stride &&
-      (stride != 1 || (run.size > 1 && target.vectorBits >= lineVectorBits))) {
+  // Narrow vectors take two instructions for a shuffle, and fewer of their
+  // loads span lines.
+  bool sharesLoads = target.vectorBits >= lineVectorBits
+                         ? run.size > 1
+                         : run.size > 2 && tile.columns > 1;
+  if (stride && (stride != 1 || sharesLoads)) {
     value = emitFromRun(progress, step, place, stride, run);
   } else if (walk == Walk::Still) {
     value = memref::LoadOp::create(builder, getStorage(access.array),
@@ -256,7 +261,7 @@ Value TileEmitter::emitLoad(Progress &progress, const Step &step, Place place) {
           arith::ConstantOp::create(builder, builder.getZeroAttr(type)));
     else {
       value = vector::LoadOp::create(builder, type, memref, subscripts);
-      prefetchAhead(access, memref, subscripts);
+      prefetchAhead(access, memref, subscripts, place.column);
     }
   }
   if (key)
@@ -311,7 +316,7 @@ void TileEmitter::emitStore(Progress &progress, Value value, Place place) {
         emitVectorAddress(progress, access, place, tile.columnLoop->var);
     Value mask = getMask(place, access);
     if (!mask) {
-      prefetchAhead(access, memref, subscripts);
+      prefetchAhead(access, memref, subscripts, place.column);
       vector::StoreOp::create(builder, value, memref, subscripts);
     } else if (target.vectorBits < lineVectorBits)
       storeLeadingLanes(builder, value, indices.emit(lastLanes), memref,

@@ -6,6 +6,28 @@
 // RUN: tenure run %t.mlir -O0 -e blur --input random --input 0 --output %t.b.npy && cmp %t.a.npy %t.b.npy
 // RUN: tenure run %s -O0 -e grey --input random --input 0 --output %t.a.npy
 // RUN: tenure run %t.mlir -O0 -e grey --input random --input 0 --output %t.b.npy && cmp %t.a.npy %t.b.npy
+// RUN: tenure-opt %s --tenure-schedule="vector-bits=256 vector-registers=16 threads=1" -o %t.mlir
+// RUN: FileCheck %s --check-prefix=NARROW < %t.mlir
+// RUN: tenure run %s -O0 -e smooth --input random --input 0 --output %t.a.npy
+// RUN: tenure run %t.mlir -O0 -e smooth --input random --input 0 --output %t.b.npy && cmp %t.a.npy %t.b.npy
+
+// Three neighbours share their loads on narrow vectors too.
+// NARROW-LABEL: func @smooth(
+// NARROW: scf.for
+// NARROW-COUNT-3: vector.load %arg0
+// NARROW-NOT: vector.load %arg0
+// NARROW: return
+func.func @smooth(%in: memref<130xf64> {llvm.noalias}, %out: memref<128xf64>) {
+  affine.for %i = 0 to 128 {
+    %left = affine.load %in[%i] : memref<130xf64>
+    %middle = affine.load %in[%i + 1] : memref<130xf64>
+    %right = affine.load %in[%i + 2] : memref<130xf64>
+    %pair = arith.subf %left, %middle : f64
+    %sum = arith.addf %pair, %right : f64
+    affine.store %sum, %out[%i] : memref<128xf64>
+  }
+  return
+}
 
 // Two vectors of five taps each take three loads.
 // CHECK-LABEL: func @blur(
