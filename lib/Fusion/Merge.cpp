@@ -2,6 +2,7 @@
 
 #include "Fusion/Graph.h"
 #include "Polyhedral/Dependences.h"
+#include "Polyhedral/Estimates.h"
 
 namespace tenure::nest {
 
@@ -84,6 +85,17 @@ static void align(FusionContext &context, const Node &first, const Node &second,
     }
 }
 
+/// Whether `loop` has buffers, and would sit out most trips beside `other`.
+static bool allocatesInVain(const Model &model, const Loop &loop,
+                            const Loop &other) {
+  constexpr double muchLonger = 4;
+  return estimateTrips(model.space, other) >
+             muchLonger * estimateTrips(model.space, loop) &&
+         llvm::any_of(loop.locals, [&](ArrayId local) {
+           return !model.arrays[local].isRegister();
+         });
+}
+
 MergePlan planMerge(FusionContext &context, const Node &first,
                     const Node &second) {
   Model &model = context.model;
@@ -113,6 +125,11 @@ MergePlan planMerge(FusionContext &context, const Node &first,
   };
   const Node &a = getScaled(first, plan.firstScale, 0),
              &b = getScaled(second, plan.secondScale, 1);
+  if (allocatesInVain(model, *a.asLoop(), *b.asLoop()) ||
+      allocatesInVain(model, *b.asLoop(), *a.asLoop()))
+    return {Refusal(
+        "the shorter would allocate its buffers in every trip of the longer",
+        "allocate them before the loop")};
   align(context, a, b, plan);
   if (plan.objection || context.options.maximal)
     return plan;

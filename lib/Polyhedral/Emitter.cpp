@@ -111,8 +111,10 @@ void Emitter::allocate(ArrayId id, int64_t lanes) {
   }
   SmallVector<int64_t> shape;
   SmallVector<Value> sizes;
-  for (const Expr &size : array.shape) {
-    shape.push_back(size.isConstant() ? std::max<int64_t>(size.getConstant(), 0)
+  for (const Expr &wanted : array.shape) {
+    // A size need not make sense where the loop that it came from does not run.
+    Expr size = model.space.max(wanted, 0);
+    shape.push_back(size.isConstant() ? size.getConstant()
                                       : ShapedType::kDynamic);
     if (!size.isConstant())
       sizes.push_back(indices.emit(size));

@@ -31,7 +31,7 @@ void TileEmitter::withScratch(const Loop &root, ArrayRef<ArrayId> extra,
   auto visit = [&](auto &self, const Loop &loop) -> void {
     inner.push_back(loop.var);
     for (ArrayId local : loop.locals) {
-      Array &array = model.arrays[local];
+      const Array &array = model.arrays[local];
       if (array.isRegister() || storage.contains(local) ||
           llvm::any_of(array.shape, [&](const Expr &size) {
             return model.space.anyLeaf(size, [&](VarId var) {
@@ -39,9 +39,6 @@ void TileEmitter::withScratch(const Loop &root, ArrayRef<ArrayId> extra,
             });
           }))
         continue;
-      // A size need not make sense if the loop never runs.
-      for (Expr &size : array.shape)
-        size = model.space.max(size, 0);
       add(local, loop.lanes > 1 ? loop.lanes * loop.copies : 0);
     }
     for (const Node &child : loop.body)
