@@ -1,7 +1,10 @@
 """Seeded programs of loop nests with no undefined behaviour. Each prints checksums of its arrays."""
 import random
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Callable, Optional
+from typing import Callable, Iterator, Optional
+
+MAX_TRIPS = 3 * 10 ** 7  # A stage that may take more is not repeated, since the unoptimised program has to run too.
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class Kernel:
     lines: list[str] = field(default_factory=list)
     arrays: list[Array] = field(default_factory=list)
     count: int = 0
+    repeats: int = 1  # How often the loops over time steps run the current stage.
+    wild: str = "0"  # In a loop that never runs: a huge term, which spoils what is moved out of that loop.
 
     def __post_init__(self) -> None:
         rng = self.rng
@@ -122,6 +127,7 @@ class Kernel:
         return [self.subscript(dim, loops, loop) for dim, loop in zip(array.dims, preferred)]
 
     def place(self, array: Array, subscripts: list[str]) -> str:
+        subscripts = [f"{first} + {self.wild}" for first in subscripts[:1]] + subscripts[1:]
         return f"{array.name}[{', '.join(self.index(s) for s in subscripts)}] : {array.type}"
 
     def load(self, array: Array, subscripts: list[str]) -> str:
@@ -207,6 +213,16 @@ class Kernel:
         body()
         self.emit("}" * blocks)
 
+    @contextmanager
+    def maybe_empty(self, loop: Loop) -> Iterator[None]:
+        """Sometimes leaves `loop` no trips, in a way that shows only at run time."""
+        outer, size = self.wild, self.rng.randrange(len(self.sizes))
+        if self.is_dynamic[size] and self.rng.random() < 0.3:
+            loop.extent = Extent(size, 1, -self.sizes[size] - self.rng.choice([0, 0, 3]))
+            self.wild = f"%s{size} * {1 << 28}"
+        yield
+        self.wild = outer
+
     def reduction_loops(self, depth: int) -> list[Loop]:
         rng = self.rng
         if rng.random() < 0.4 or depth > self.max_rank:
@@ -233,7 +249,8 @@ class Kernel:
         elif roll < 0.3:
             self.store(self.constant(), target, at)
             inner = self.reduction_loops(len(loops))
-            self.nested(inner, loops, False, lambda: self.accumulate(target, at, loops + inner))
+            with self.maybe_empty(inner[0]):
+                self.nested(inner, loops, False, lambda: self.accumulate(target, at, loops + inner))
         elif loops and self.style == "affine" and self.chance(0.2):
             name = self.rng.choice(loops).name
             test = self.rng.choice(["d - 2 >= 0", "d mod 3 == 0", "d - 1 >= 0, 20 - d >= 0"])
@@ -261,7 +278,8 @@ class Kernel:
             order = loops + inner
             if rng.random() < 0.5:
                 rng.shuffle(order)
-            self.nested(order, [], False, lambda: self.accumulate(target, at, loops + inner))
+            with self.maybe_empty(inner[0]):
+                self.nested(order, [], False, lambda: self.accumulate(target, at, loops + inner))
             return
         order = rng.sample(loops, len(loops)) if self.chance(0.15) else loops
         self.nested(order, [], is_whole, lambda: self.assign(target, at, loops, is_whole))
@@ -299,7 +317,7 @@ class Kernel:
         return True
 
     def allocate(self, dims: list[Extent]) -> Array:
-        sizes = [self.index(self.bound(dim)) for dim in dims if "%" in self.bound(dim)]
+        sizes = [self.index(f"{self.bound(dim)} - {self.wild}") for dim in dims if "%" in self.bound(dim)]
         kind = self.type_of(dims)
         return Array(self.value(f"memref.alloc({', '.join(sizes)}) : {kind}"), dims, kind)
 
@@ -313,21 +331,14 @@ class Kernel:
         """Adds one nest or other op. Arrays from `floor` on belong to this block."""
         rng = self.rng
         self.style = rng.choice(["affine", "affine", "affine", "scf"])
-        roll = rng.random()
+        roll, trips = rng.random(), max(self.sizes) ** (self.max_rank + 1)
         if self.chance(0.08):
             self.checksum(rng.choice(self.arrays))
         elif self.chance(0.08) and len(self.arrays) > floor:
             array = self.arrays.pop(rng.randrange(floor, len(self.arrays)))
             self.emit(f"memref.dealloc {array.name} : {array.type}")
-        elif roll < 0.07 and len(self.lines) < 300:
-            known = len(self.arrays)
-            self.header(self.fresh(), ["0"], [str(rng.choice([2, 5, 9]))], 1, "")
-            for _ in range(rng.randint(0, 2)):
-                self.stage(known)
-            for array in rng.choices(self.arrays[:known], k=rng.randint(1, 2)):
-                self.nest(array, False)
-            self.emit("}")
-            del self.arrays[known:]
+        elif roll < 0.07 and len(self.lines) < 300 and self.repeats * trips < MAX_TRIPS:
+            self.time_steps()
         elif roll < 0.3:
             self.nest(self.source(), rng.random() < 0.4)
         else:
@@ -335,6 +346,21 @@ class Kernel:
             if rng.random() < 0.7 or not self.structured(array):
                 self.nest(array, True)
             self.arrays.append(array)
+
+    def time_steps(self) -> None:
+        rng = self.rng
+        known, steps = len(self.arrays), rng.choice([2, 5, 9])
+        loop = Loop(self.fresh(), 0, Extent(-1, 0, steps))
+        self.repeats *= steps
+        with self.maybe_empty(loop):
+            self.header(loop.name, ["0"], [self.bound(loop.extent)], 1, "")
+            for _ in range(rng.randint(0, 2)):
+                self.stage(known)
+            for array in rng.choices(self.arrays[:known], k=rng.randint(1, 2)):
+                self.nest(array, False)
+            self.emit("}")
+        del self.arrays[known:]
+        self.repeats //= steps
 
     def flatten(self, array: Array) -> str:
         size = self.index("1")
