@@ -131,6 +131,10 @@ MergePlan planMerge(FusionContext &context, const Node &first,
         "the shorter would allocate its buffers in every trip of the longer",
         "allocate them before the loop")};
   align(context, a, b, plan);
+  // The merged loop spans the shift, even where neither part has a trip.
+  constexpr int64_t maxShift = 1 << 12;
+  if (!plan.objection && std::abs(plan.getShift()) > maxShift)
+    plan.objection = "the second would run too far behind the first";
   if (plan.objection || context.options.maximal)
     return plan;
   if ((scaled[0] || scaled[1]) &&
