@@ -24,14 +24,18 @@ std::optional<Fact> State::lookup(unsigned number) const {
 }
 
 void State::remember(unsigned number, Fact fact) {
-  forget(number);
-  facts.emplace(findPlace(facts, number), number, fact);
+  auto place = findPlace(facts, number);
+  if (place != facts.end() && place->first == number)
+    place->second = fact;
+  else
+    facts.emplace(place, number, fact);
 }
 
 bool State::forget(unsigned number) {
-  if (!lookup(number))
+  auto place = findPlace(facts, number);
+  if (place == facts.end() || place->first != number)
     return false;
-  facts.erase(findPlace(facts, number));
+  facts.erase(place);
   return true;
 }
 
